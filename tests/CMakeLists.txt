@@ -28,6 +28,7 @@ gemmsweep_tests(cli gemmsweep_io gemmsweep_analysis)
 set_source_files_properties(cli/recorded_test.cpp PROPERTIES COMPILE_DEFINITIONS
                             RECORDED_RUNS="${CMAKE_CURRENT_SOURCE_DIR}/cli/recorded")
 add_dependencies(cli_tests gemmsweep scripted)
+gemmsweep_pytest(docs)
 gemmsweep_pytest(python)
 gemmsweep_pytest(scripts)
 

@@ -10,6 +10,10 @@ void Arguments::add(std::string_view name, std::string value) {
   values_[std::string(name)].push_back(std::move(value));
 }
 
+void Arguments::offer(std::string_view name, std::vector<std::string> choices) {
+  offered_[std::string(name)] = std::move(choices);
+}
+
 bool Arguments::has(std::string_view name) const { return values_.contains(name); }
 
 std::vector<std::string> Arguments::all(std::string_view name) const {

@@ -18,6 +18,8 @@ namespace gemmsweep::cli {
 class Arguments {
  public:
   void add(std::string_view name, std::string value);
+  // What to offer in place of an unknown value, where the option takes only some of an enum's.
+  void offer(std::string_view name, std::vector<std::string> choices);
 
   [[nodiscard]] bool has(std::string_view name) const;
   // Each occurrence of a repeatable option or a positional argument.
@@ -35,7 +37,7 @@ class Arguments {
   template <class Enum>
   [[nodiscard]] std::optional<Enum> choice(std::string_view name) const {
     const auto given = text(name);
-    return given ? std::optional(parse_name<Enum>(*given, name)) : std::nullopt;
+    return given ? std::optional(parse<Enum>(*given, name)) : std::nullopt;
   }
 
   // A comma list, each value once.
@@ -43,14 +45,26 @@ class Arguments {
   [[nodiscard]] std::vector<Enum> choices(std::string_view name) const {
     std::vector<Enum> values;
     for (const std::string& piece : list(name)) {
-      const Enum value = parse_name<Enum>(piece, name);
+      const Enum value = parse<Enum>(piece, name);
       if (std::ranges::find(values, value) == values.end()) values.push_back(value);
     }
     return values;
   }
 
  private:
-  std::map<std::string, std::vector<std::string>, std::less<>> values_;
+  using ByName = std::map<std::string, std::vector<std::string>, std::less<>>;
+
+  template <class Enum>
+  [[nodiscard]] Enum parse(std::string_view text, std::string_view name) const {
+    const auto offered = offered_.find(name);
+    const bool some =
+        offered != offered_.end() && offered->second.size() < all_values<Enum>().size();
+    if (some && !from_name<Enum>(text)) reject_choice(text, name, offered->second);
+    return parse_name<Enum>(text, name);
+  }
+
+  ByName values_;
+  ByName offered_;
 };
 
 }  // namespace gemmsweep::cli

@@ -8,7 +8,6 @@
 #include "cli/compare_inputs.hpp"
 #include "cli/messages.hpp"
 #include "cli/method_options.hpp"
-#include "core/text.hpp"
 
 namespace gemmsweep::cli {
 namespace {
@@ -101,8 +100,7 @@ void BaselinePlan::check_options(const Arguments& arguments, const Sweep& sweep,
   const bool same_problems = before_routing(own) == before_routing(problems_);
   for (const OptionGroup& group : sweep.plan_options) {
     for (const Option& option : group.options) {
-      const std::string_view name = split(option.flags, ',').back();
-      require(name, name == "--dtype" ? same_dtypes : same_problems);
+      require(option.name(), option.name() == "--dtype" ? same_dtypes : same_problems);
     }
   }
   require("--backend", std::ranges::is_permutation(backends(), choice.backends));

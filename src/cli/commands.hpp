@@ -25,4 +25,10 @@ inline std::vector<Command> all_commands() {
   };
 }
 
+inline Names command_names() {
+  Names names;
+  for (const Command& command : all_commands()) names.emplace_back(command.name);
+  return names;
+}
+
 }  // namespace gemmsweep::cli

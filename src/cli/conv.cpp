@@ -23,6 +23,7 @@ constexpr std::int64_t fewest_channels = 32;
 constexpr std::int64_t most_channels = 1024;
 
 OptionGroup conv_options() {
+  using enum Dtype;
   return {"Convolutions",
           {
               {"--channels", "LIST", "input channels: 64,279 or 32:512:8 (the ladder, 32 to 1024)"},
@@ -32,8 +33,9 @@ OptionGroup conv_options() {
               {"--stride", "N", "its step (1)"},
               {"--padding", "N", "zeros on each side of the image (half the filter)"},
               {"--batch", "N", "images (1)"},
-              {"--layout", "LIST", "NHWC (default) or NCHW"},
-              {"--dtype", "LIST", "float16 (default), float32, tf32, bfloat16, float64"},
+              one_of(every<TensorFormat>, {"--layout", "LIST", "NHWC (default) or NCHW"}),
+              one_of(only<float16, float32, tf32, bfloat16, float64>,
+                     {"--dtype", "LIST", "float16 (default), float32, tf32, bfloat16, float64"}),
               {"--no-gemm", "", "leave out the equivalent GEMM beside each convolution"},
           }};
 }
@@ -148,16 +150,18 @@ ExitCode conv(const Invocation& invocation) { return run_sweep(invocation, conv_
 }  // namespace
 
 Command conv_command() {
-  std::vector<OptionGroup> groups = sweep_options(conv_sweep());
-  reword_option(groups, "--backend", "for the equivalent GEMM (cublas)");
-  return {.name = "conv",
-          .summary = "Sweep a convolution's channels through cuDNN, beside the equivalent GEMM",
-          .groups = groups,
-          .examples = {"gemmsweep conv > conv.csv",
-                       "gemmsweep conv --channels 256,279 --dtype float16,float32 --format table",
-                       "gemmsweep conv --filter 3 --image 56 --batch 64 --layout NHWC,NCHW"},
-          .run = conv,
-          .kind = Kind::conv};
+  Command command{
+      .name = "conv",
+      .summary = "Sweep a convolution's channels through cuDNN, beside the equivalent GEMM",
+      .groups = sweep_options(conv_sweep()),
+      .examples = {"gemmsweep conv > conv.csv",
+                   "gemmsweep conv --channels 256,279 --dtype float16,float32 --format table",
+                   "gemmsweep conv --filter 3 --image 56 --batch 64 --layout NHWC,NCHW"},
+      .run = conv,
+      .kind = Kind::conv};
+  command.replace(
+      one_of(backends_or_all, {"--backend", "LIST", "for the equivalent GEMM (cublas)"}));
+  return command;
 }
 
 }  // namespace gemmsweep::cli

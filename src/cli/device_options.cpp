@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 
 #include "cli/launcher.hpp"
@@ -11,8 +12,6 @@
 
 namespace gemmsweep::cli {
 namespace {
-
-using Names = std::vector<std::string>;
 
 Names backend_names(const Platform& platform) {
   Names names;
@@ -25,20 +24,27 @@ bool contains(const Names& names, const std::string& name) {
 }
 
 const Platform& owner_of(const std::string& backend, const Platforms& platforms) {
-  Names known;
   for (const auto& platform : platforms) {
-    const Names names = backend_names(*platform);
-    if (contains(names, backend)) return *platform;
-    known.insert(known.end(), names.begin(), names.end());
+    if (contains(backend_names(*platform), backend)) return *platform;
   }
   for (const auto& platform : platforms) {
     if (!platform->backends().empty()) continue;
     throw InputError(fmt::format(
         "--backend: this gemmsweep has no '{}', only {}: it was built without the {} toolkit",
-        backend, join(known, ", "), platform->name()));
+        backend, join(single_backends(platforms), ", "), platform->name()));
   }
-  known.emplace_back("all");
-  reject_choice(backend, "--backend", known);
+  reject_choice(backend, "--backend", backends_or_all(platforms));
+}
+
+// For "gpu", "gpu:1", "cuda1" or "1". By its spelling alone, "gpu" would be taken for "cpu".
+std::string gpu_meant(std::string_view text, const Platforms& platforms) {
+  const auto gpu = std::ranges::find_if(platforms, &Platform::is_gpu);
+  if (gpu == platforms.end() || text.empty()) return "";
+  const std::string_view name = (*gpu)->name();
+  const std::size_t number = text.find_last_not_of("0123456789") + 1;
+  const std::string_view stem = split(text.substr(0, number), ':').front();
+  if (!stem.empty() && stem != "gpu" && stem != name) return "";
+  return fmt::format("{}{}{}", name, number < text.size() ? ":" : "", text.substr(number));
 }
 
 DeviceChoice named_device(const std::string& text, const Platforms& platforms) {
@@ -52,6 +58,10 @@ DeviceChoice named_device(const std::string& text, const Platforms& platforms) {
     const std::int64_t index = parse_integer(parts[1], "--device", 0);
     if (index > 0xFFFF) throw InputError(fmt::format("--device: {} is no GPU's number", index));
     return {.platform = platform.get(), .index = static_cast<int>(index)};
+  }
+  if (const std::string meant = gpu_meant(text, platforms); !meant.empty()) {
+    throw InputError(fmt::format("--device: unknown value '{}' (did you mean {}?); choose from {}",
+                                 text, meant, join(known, ", ")));
   }
   reject_choice(text, "--device", known);
 }
@@ -73,18 +83,45 @@ DeviceChoice automatic_device(const Platforms& platforms) {
   return {.platform = &first, .fell_back = !first.is_gpu()};
 }
 
+Names with_all(Names names) {
+  names.emplace_back("all");
+  return names;
+}
+
+Names devices_or_all(const Platforms& platforms) { return with_all(single_devices(platforms)); }
+
 }  // namespace
 
+Names single_devices(const Platforms& platforms) {
+  Names names{"auto"};
+  for (const auto& platform : platforms) names.emplace_back(platform->name());
+  return names;
+}
+
+Names single_backends(const Platforms& platforms) {
+  Names names;
+  for (const auto& platform : platforms) {
+    std::ranges::copy(backend_names(*platform), std::back_inserter(names));
+  }
+  return names;
+}
+
+Names backends_or_all(const Platforms& platforms) { return with_all(single_backends(platforms)); }
+
 OptionGroup device_options() {
-  return {"Where",
-          {
+  return {
+      "Where",
+      {
+          one_of(
+              devices_or_all,
               {"--device", "NAME",
                "auto (default), cpu, cuda, cuda:N, or all GPUs at once; under mpirun or srun, auto "
-               "and cuda go by the local rank"},
-              {"--backend", "LIST",
-               "cublas, cublaslt, cublas-pad, wmma, wgmma, blas (CPU) or all (default: the "
-               "vendor's library and our kernels)"},
-          }};
+               "and cuda go by the local rank"}),
+          one_of(backends_or_all,
+                 {"--backend", "LIST",
+                  "cublas, cublaslt, cublas-pad, wmma, wgmma, blas (CPU) or all (default: the "
+                  "vendor's library and our kernels)"}),
+      }};
 }
 
 DeviceChoice choose_device(const Invocation& invocation) {

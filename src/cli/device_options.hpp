@@ -21,6 +21,11 @@ struct DeviceChoice {
   std::vector<std::string> backends;  // empty for the default ones
 };
 
+// The `Choices` of the two options.
+Names single_devices(const Platforms& platforms);
+Names single_backends(const Platforms& platforms);
+Names backends_or_all(const Platforms& platforms);
+
 OptionGroup device_options();
 
 // Throws InputError only.

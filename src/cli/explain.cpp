@@ -109,34 +109,36 @@ ExitCode run(const Invocation& invocation) {
 
 Command explain_command() {
   OptionGroup work = workload_options();
-  work.options.insert(
-      work.options.begin(),
-      {{"--shape", "MxNxK", "one GEMM, as BLAS sees it: C is m x n; repeatable", true},
-       {"-m", "N", "the same as three numbers: rows of C"},
-       {"-n", "N", "columns of C"},
-       {"-k", "N", "the inner dimension"}});
+  work.options.insert(work.options.begin(),
+                      {{"--shape", "MxNxK", "one GEMM, as BLAS sees it: C is m x n", true},
+                       {"-m", "N", "the same as three numbers: rows of C"},
+                       {"-n", "N", "columns of C"},
+                       {"-k", "N", "the inner dimension"}});
   work.options.push_back(
       {"--top", "N", "try alternatives for the N costliest shapes (20); a model counts as one"});
   OptionGroup types = problem_options();
   for (Option& option : types.options) {
     if (option.value == "LIST") option.value = "NAME";
   }
-  OptionGroup method = method_options();
-  std::erase_if(method.options, [](const Option& option) { return option.flags == "--order"; });
-  return {.name = "explain",
-          .summary = "Find why a shape or model is slow, and what to change",
-          .groups = {work,
-                     types,
-                     {"Where",
-                      {{"--device", "NAME", "auto (default), cpu, cuda or cuda:N"},
-                       {"--backend", "NAME", "what your program calls (the vendor's library)"}}},
-                     method,
-                     explain_output_options()},
-          .examples = {"gemmsweep explain --model config.json --tokens 4096 --training",
-                       "gemmsweep explain --linear 768:50257 --tokens 4096 --dtype bf16",
-                       "gemmsweep explain --shape 8933x8933x8933",
-                       "gemmsweep explain --shapes cublaslt.log -o rows.csv --report advice.json"},
-          .run = run};
+  Command command{
+      .name = "explain",
+      .summary = "Find why a shape or model is slow, and what to change",
+      .groups = {work,
+                 types,
+                 {"Where",
+                  {one_of(single_devices,
+                          {"--device", "NAME", "auto (default), cpu, cuda or cuda:N"}),
+                   one_of(single_backends, {"--backend", "NAME",
+                                            "what your program calls (the vendor's library)"})}},
+                 method_options(),
+                 explain_output_options()},
+      .examples = {"gemmsweep explain --model config.json --tokens 4096 --training",
+                   "gemmsweep explain --linear 768:50257 --tokens 4096 --dtype bf16",
+                   "gemmsweep explain --shape 8933x8933x8933",
+                   "gemmsweep explain --shapes cublaslt.log -o rows.csv --report advice.json"},
+      .run = run};
+  command.remove("--order");
+  return command;
 }
 
 }  // namespace gemmsweep::cli

@@ -25,17 +25,18 @@ auto report_format(const std::string& path) {
 }  // namespace
 
 OptionGroup explain_output_options() {
-  return {"Output (the advice goes to standard error)",
-          {
-              {"--report", "FILE",
-               "write the advice here too, as .json, .md or .txt; - is JSON on standard output; "
-               "repeatable",
-               true},
-              {"-o,--output", "FILE",
-               "write the measured rows here (default: standard output, unless it is a terminal)"},
-              {"--format", "NAME", "of those rows: csv (default), json or table"},
-              {"--dry-run", "", "print your GEMMs, without the alternatives, and touch no device"},
-          }};
+  using enum io::ResultFormat;
+  return {
+      "Output (the advice goes to standard error)",
+      {
+          {"--report", "FILE",
+           "write the advice here too, as .json, .md or .txt; - is JSON on standard output", true},
+          {"-o,--output", "FILE",
+           "write the measured rows here (default: standard output, unless it is a terminal)"},
+          one_of(only<csv, json, table>,
+                 {"--format", "NAME", "of those rows: csv (default), json or table"}),
+          {"--dry-run", "", "print your GEMMs, without the alternatives, and touch no device"},
+      }};
 }
 
 ExplainOutput::ExplainOutput(const Arguments& arguments) {

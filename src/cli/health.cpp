@@ -116,8 +116,8 @@ Command health_command() {
                     {"--expect", "N", "how many GPUs must have reported"},
                 }},
                verdict_options()},
-          .examples = {"gemmsweep --device all --sizes 8192 --sustained 30 -o node.json",
-                       "gemmsweep health node.json --expect 8",
+          .examples = {"gemmsweep health node.json --expect 8",
+                       "gemmsweep --device all --sizes 8192 --sustained 60 | gemmsweep health -",
                        "gemmsweep health out/ --expect 1024 --report health.xml"},
           .run = health};
 }

@@ -1,6 +1,7 @@
-// The text of --help, within 80 columns.
+// The text of --help.
 #pragma once
 
+#include <cstddef>
 #include <span>
 #include <string>
 
@@ -8,12 +9,11 @@
 
 namespace gemmsweep::cli {
 
-// A term, and its explanation wrapped in a column to its right.
-std::string wrapped(std::string_view term, std::string_view explanation, std::size_t column);
+inline constexpr std::size_t narrowest_help = 40;
 
-std::string command_help(const Command& command);
+std::string command_help(const Command& command, std::size_t columns);
 
-// The list of commands, then the help of the first, which runs when none is named.
-std::string program_help(std::span<const Command> commands);
+// The commands, the options of the first, which runs when none is named, and an example of each.
+std::string program_help(std::span<const Command> commands, std::size_t columns);
 
 }  // namespace gemmsweep::cli

@@ -123,12 +123,13 @@ ExitCode info(const Invocation& invocation) {
 }  // namespace
 
 Command info_command() {
-  return {
-      .name = "info",
-      .summary = "List the devices, links, libraries, backends and peaks of this machine",
-      .groups = {{"Output", {output_option(), {"--format", "NAME", "table (default) or json"}}}},
-      .examples = {"gemmsweep info", "gemmsweep info --format json"},
-      .run = info};
+  return {.name = "info",
+          .summary = "List the devices, links, libraries, backends and peaks of this machine",
+          .groups = {{"Output",
+                      {output_option(), one_of(every<InfoFormat>,
+                                               {"--format", "NAME", "table (default) or json"})}}},
+          .examples = {"gemmsweep info", "gemmsweep info --format json"},
+          .run = info};
 }
 
 }  // namespace gemmsweep::cli

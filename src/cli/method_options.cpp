@@ -49,20 +49,23 @@ std::map<Dtype, double> parse_peaks(const Arguments& arguments, std::span<const 
 }  // namespace
 
 OptionGroup method_options() {
-  return {"Method",
-          {
-              {"--sustained", "SECONDS",
-               "load the device this long for each row, and measure the second half (default: "
-               "short bursts between rests)"},
-              {"--agg", "NAME", "median (default), min or mean of the times"},
-              {"--cache", "NAME", "warm (default), or cold: rotate operands beyond the L2"},
-              {"--fill", "NAME", "normal (default), uniform, ones or zeros"},
-              {"--launch", "NAME",
-               "graph (default); stream: with the cost of launching; blocking: and of waiting"},
-              {"--order", "NAME", "up (default), down or shuffle"},
-              {"--seed", "N", "of the inputs and the shuffle (1)"},
-              {"--peak", "TFLOPS", "the dense peak for pct_peak: 312, or float16=312,tf32=156"},
-          }};
+  return {
+      "Method",
+      {
+          {"--sustained", "SECONDS",
+           "load the device this long for each row, and measure the second half (default: "
+           "short bursts between rests)"},
+          one_of(every<Aggregate>, {"--agg", "NAME", "median (default), min or mean of the times"}),
+          one_of(every<Cache>,
+                 {"--cache", "NAME", "warm (default), or cold: rotate operands beyond the L2"}),
+          one_of(every<Fill>, {"--fill", "NAME", "normal (default), uniform, ones or zeros"}),
+          one_of(every<Launch>,
+                 {"--launch", "NAME",
+                  "graph (default); stream: with the cost of launching; blocking: and of waiting"}),
+          one_of(every<Order>, {"--order", "NAME", "up (default), down or shuffle"}),
+          {"--seed", "N", "of the inputs and the shuffle (1)"},
+          {"--peak", "TFLOPS", "the dense peak for pct_peak: 312, or float16=312,tf32=156"},
+      }};
 }
 
 measure::Settings parse_settings(const Arguments& arguments, std::span<const Problem> problems,

@@ -1,23 +1,23 @@
 #include "cli/page.hpp"
 
-#include "cli/help.hpp"
+#include "cli/screen.hpp"
 #include "io/escape.hpp"
 
 namespace gemmsweep::cli {
 
 void Page::paragraph(std::string_view text) {
   if (!text_.empty()) text_ += '\n';
-  text_ += markdown_ ? io::escape_markdown(text) + '\n' : wrapped("", io::printable(text), 0);
+  text_ +=
+      markdown_ ? io::escape_markdown(text) + '\n' : wrapped(io::printable(text), Screen().columns);
 }
 
 void Page::item(std::string_view text, std::size_t depth) {
-  const std::size_t start = text_.size();
   if (markdown_) {
-    if (list_end_ != start) text_ += '\n';
+    if (list_end_ != text_.size()) text_ += '\n';
     text_ += std::string(2 * depth, ' ') + "- " + io::escape_markdown(text) + '\n';
   } else {
-    text_ += wrapped("", io::printable(text), 2 + (2 * depth));
-    if (depth == 0) text_[start] = '-';
+    const std::string mark = depth == 0 ? "- " : std::string(2 + (2 * depth), ' ');
+    text_ += wrapped(mark + io::printable(text), Screen().columns, mark.size());
   }
   list_end_ = text_.size();
 }

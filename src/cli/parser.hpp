@@ -9,6 +9,7 @@
 namespace gemmsweep::cli {
 
 // Throws InputError for an unknown, repeated or incomplete option. Values stay text.
-Arguments parse_options(const Command& command, std::span<const std::string> words);
+Arguments parse_options(const Command& command, std::span<const std::string> words,
+                        const Platforms& platforms);
 
 }  // namespace gemmsweep::cli

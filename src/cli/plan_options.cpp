@@ -89,17 +89,24 @@ class Overrides {
 
 }  // namespace
 
+Option accumulate_option() {
+  return one_of(only<Scalar::float32, Scalar::float16>,
+                {"--accumulate", "TYPE", "for float16: float32 (default) or float16"});
+}
+
 OptionGroup problem_options() {
-  return {"Types and storage",
-          {
-              {"--dtype", "LIST", "float16 (default), float32, tf32, bfloat16, float64, fp8, int8"},
-              {"--accumulate", "TYPE", "for float16: float32 (default) or float16"},
-              {"--layout", "LIST", "NN, TN, NT, TT (NN; TN for fp8 and int8)"},
-              {"--batch", "N", "matrices in a strided batch (1)"},
-              {"--lda", "N", "leading dimension of A (packed)"},
-              {"--ldb", "N", "leading dimension of B (packed)"},
-              {"--ldc", "N", "leading dimension of C (packed)"},
-          }};
+  return {
+      "Types and storage",
+      {
+          one_of(every<Dtype>, {"--dtype", "LIST",
+                                "float16 (default), float32, tf32, bfloat16, float64, fp8, int8"}),
+          accumulate_option(),
+          one_of(every<Layout>, {"--layout", "LIST", "NN, TN, NT, TT (NN; TN for fp8 and int8)"}),
+          {"--batch", "N", "matrices in a strided batch (1)"},
+          {"--lda", "N", "leading dimension of A (packed)"},
+          {"--ldb", "N", "leading dimension of B (packed)"},
+          {"--ldc", "N", "leading dimension of C (packed)"},
+      }};
 }
 
 std::vector<Problem> apply_problem_options(const Arguments& arguments,

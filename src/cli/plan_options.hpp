@@ -9,6 +9,7 @@
 
 namespace gemmsweep::cli {
 
+Option accumulate_option();
 OptionGroup problem_options();
 
 // Valid problems: every GEMM for each --layout, for each --dtype. An option that is given replaces

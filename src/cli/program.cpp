@@ -1,6 +1,7 @@
 #include "cli/program.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -8,11 +9,13 @@
 #include <iterator>
 
 #include "cli/commands.hpp"
+#include "cli/completion.hpp"
 #include "cli/help.hpp"
 #include "cli/messages.hpp"
+#include "cli/mistakes.hpp"
 #include "cli/parser.hpp"
+#include "cli/screen.hpp"
 #include "core/machine.hpp"
-#include "core/text.hpp"
 #include "io/output.hpp"
 
 namespace gemmsweep::cli {
@@ -20,25 +23,17 @@ namespace {
 
 const Command& find_command(const std::vector<Command>& commands, const std::string& name) {
   const auto found = std::ranges::find(commands, name, &Command::name);
-  if (found != commands.end()) return *found;
-  std::vector<std::string> names;
-  names.reserve(commands.size());
-  for (const Command& command : commands) names.emplace_back(command.name);
-  throw InputError(fmt::format("unknown command '{}'{}; choose from {}", name,
-                               suggestion(name, names), join(names, ", ")));
+  if (found == commands.end()) reject_command(name);
+  return *found;
 }
 
 // Every file that an option or an argument names is read, except for the outputs.
 void protect_inputs(const Command& command, const Arguments& arguments) {
   constexpr std::array<std::string_view, 2> outputs{"--output", "--report"};
   std::vector<std::string> inputs;
-  for (const OptionGroup& group : command.groups) {
-    for (const Option& option : group.options) {
-      const std::string_view name = split(option.flags, ',').back();
-      if (std::ranges::count(outputs, name) > 0) continue;
-      if (option.value != "FILE" && name.starts_with('-')) continue;
-      std::ranges::copy(arguments.all(name), std::back_inserter(inputs));
-    }
+  for (const Option& option : command.options()) {
+    if (!option.names_file() || std::ranges::count(outputs, option.name()) > 0) continue;
+    std::ranges::copy(arguments.all(option.name()), std::back_inserter(inputs));
   }
   if (const auto model = arguments.text("--model")) inputs.push_back(*model + "/config.json");
   for (const std::string_view option : outputs) {
@@ -51,34 +46,31 @@ void protect_inputs(const Command& command, const Arguments& arguments) {
   }
 }
 
-// Text under such a name helps nobody, and may replace a picture.
-void reject_picture(const Arguments& arguments) {
-  constexpr std::array<std::string_view, 4> pictures{"png", "svg", "pdf", "html"};
-  const std::string path = arguments.text("--output").value_or("");
-  if (std::ranges::count(pictures, io::extension_of(path)) == 0) return;
-  throw InputError(fmt::format(
-      "-o {0}: gemmsweep writes text; for a picture, give the results to scripts/plot.py -o {0}",
-      path));
+ExitCode print(const std::string& text) {
+  io::Output("").write(text);
+  return ExitCode::ok;
 }
 
-ExitCode dispatch(const std::vector<std::string>& words, const Platforms& platforms) {
+ExitCode dispatch(std::vector<std::string> words, const Platforms& platforms) {
+  const std::string first = words.empty() ? "" : words.front();
+  if (first == "--complete") return print(completions(std::span(words).subspan(1), platforms));
+  if (first == "help") {
+    words.erase(words.begin());
+    words.emplace_back("--help");
+  }
   const std::vector<Command> commands = all_commands();
   const bool named = !words.empty() && !words.front().starts_with('-');
   const Command& command = named ? find_command(commands, words.front()) : commands.front();
-  const auto given = [&](std::string_view flag) {
-    return std::ranges::find(words, flag) != words.end();
-  };
+  const auto given = [&](std::string_view flag) { return std::ranges::count(words, flag) > 0; };
   if (given("--help") || given("-h")) {
-    io::Output("").write(named ? command_help(command) : program_help(commands));
-    return ExitCode::ok;
+    const std::size_t columns = screen_of(STDOUT_FILENO, narrowest_help).columns;
+    return print(named ? command_help(command, columns) : program_help(commands, columns));
   }
-  if (given("--version")) {
-    io::Output("").write(fmt::format("gemmsweep {}\n", program_version()));
-    return ExitCode::ok;
-  }
-  const Arguments arguments = parse_options(command, std::span(words).subspan(named ? 1 : 0));
+  if (given("--version")) return print(fmt::format("gemmsweep {}\n", program_version()));
+  const Arguments arguments =
+      parse_options(command, std::span(words).subspan(named ? 1 : 0), platforms);
   protect_inputs(command, arguments);
-  reject_picture(arguments);
+  refuse_pictures(arguments);
   return command.run(
       {.arguments = arguments, .words = words, .platforms = &platforms, .kind = command.kind});
 }

@@ -105,11 +105,13 @@ Command rank_command() {
                      rank_card_options(),
                      {"Output",
                       {output_option(),
-                       {"--format", "NAME", "table (default), csv, json or markdown"}}}},
+                       one_of(every<io::TableFormat>,
+                              {"--format", "NAME", "table (default), csv, json or markdown"})}}},
           .examples = {"gemmsweep rank --mix float16=0.8,float32=0.2 --relative-to T4",
                        "gemmsweep rank --model config.json --tokens 4096 --prices prices.csv",
                        "gemmsweep rank sweep.csv --gpus A100,L40S,4090"},
-          .run = rank};
+          .run = rank,
+          .files_optional = true};
 }
 
 }  // namespace gemmsweep::cli

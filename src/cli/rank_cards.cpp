@@ -7,6 +7,7 @@
 #include <map>
 
 #include "cli/assumptions.hpp"
+#include "cli/device_options.hpp"
 #include "cli/result_files.hpp"
 #include "core/key.hpp"
 #include "core/text.hpp"
@@ -16,6 +17,14 @@ namespace gemmsweep::cli {
 namespace {
 
 using RowsByOffer = std::map<std::size_t, std::vector<Record>>;
+
+// With hyphens, which match as blanks do and need no quotes.
+Names card_names(const Platforms& /*platforms*/) {
+  Names names;
+  for (const Offer& offer : known_offers())
+    std::ranges::replace(names.emplace_back(offer.name), ' ', '-');
+  return names;
+}
 
 void read_each(const Arguments& arguments, std::string_view option, std::vector<Offer>& offers,
                void (*read)(io::TextReader&, std::vector<Offer>&)) {
@@ -33,6 +42,16 @@ std::size_t offer_named(const std::string& name, std::vector<Offer>& offers) {
   if (found != offers.end()) return found - offers.begin();
   offers.push_back({.name = name});
   return offers.size() - 1;
+}
+
+void refuse_card_as_file(const std::string& path, std::span<const Offer> offers) {
+  if (std::error_code ignored; path == "-" || std::filesystem::exists(path, ignored)) return;
+  const auto holds_it = [&](const Offer& offer) {
+    return is_called(offer, path) ||
+           std::ranges::count(split(lowercase(offer.name), ' '), lowercase(path)) > 0;
+  };
+  if (std::ranges::none_of(offers, holds_it)) return;
+  throw InputError(fmt::format("{0}: no such file of results; did you mean --gpus {0}?", path));
 }
 
 // Frameworks get the vendor's library, whoever the vendor is.
@@ -85,8 +104,13 @@ class Measurements {
       warning(results.name + " shared its GPU with another process, so its figures may be too low");
     }
     if (!offer_of.empty()) return;
-    throw InputError(fmt::format("{} has no ok GEMM row of {}; --backend picks another",
-                                 results.name, backend_.value_or("the vendor's library")));
+    Names backends;
+    backends.reserve(results.records.size());
+    for (const Record& row : results.records) backends.push_back(row.backend);
+    if (backend_) std::erase(backends, *backend_);
+    throw InputError(fmt::format("{} has no ok GEMM row of {}{}; --backend picks another",
+                                 results.name, backend_.value_or("the vendor's library"),
+                                 suggestion(backend_.value_or(""), backends)));
   }
 
   [[nodiscard]] RowsByOffer& rows() { return rows_; }
@@ -124,26 +148,30 @@ class Measurements {
 }  // namespace
 
 OptionGroup rank_card_options() {
-  return {"The cards",
-          {
-              {"FILE", "", "results, which put measured cards beside the estimated ones", true},
-              {"--gpus", "LIST", "only these, and the measured ones: T4,A100,4090"},
-              {"--relative-to", "GPU", "give speed-ups over this one"},
-              {"--prices", "FILE", "a table with the columns gpu and price", true},
-              {"--table", "FILE",
-               "your own cards: gpu, a column of dense TFLOPS for each dtype, bandwidth_gbs, "
-               "memory_gb and power_w",
-               true},
-              {"--backend", "NAME", "whose rows count as measured (the vendor's library)"},
-          }};
+  return {
+      "The cards",
+      {
+          {"FILE", "", "results, which put measured cards beside the estimated ones", true},
+          one_of(card_names, {"--gpus", "LIST", "only these, and the measured ones: T4,A100,4090"}),
+          one_of(card_names, {"--relative-to", "GPU", "give speed-ups over this one"}),
+          {"--prices", "FILE", "a table with the columns gpu and price", true},
+          {"--table", "FILE",
+           "your own cards: gpu, a column of dense TFLOPS for each dtype, bandwidth_gbs, "
+           "memory_gb and power_w",
+           true},
+          one_of(single_backends,
+                 {"--backend", "NAME", "whose rows count as measured (the vendor's library)"}),
+      }};
 }
 
 Field gather_cards(const Arguments& arguments, const analysis::Work& work) {
   std::vector<Offer> offers = known_offers();
   read_each(arguments, "--table", offers, io::read_cards);
   Measurements measurements(arguments, work);
-  for (const std::string& path : arguments.all("FILE"))
+  for (const std::string& path : arguments.all("FILE")) {
+    refuse_card_as_file(path, offers);
     measurements.add(load_results(path), offers);
+  }
   read_each(arguments, "--prices", offers, io::read_prices);
 
   Field field{.conflict = measurements.conflict()};

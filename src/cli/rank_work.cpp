@@ -66,10 +66,10 @@ double memory_needed(const Workload& workload, std::span<const Problem> problems
 OptionGroup rank_work_options() {
   return {"The work",
           {
-              {"--dtype", "NAME", "all of it in one precision (float16)"},
+              one_of(every<Dtype>, {"--dtype", "NAME", "all of it in one precision (float16)"}),
               {"--mix", "LIST", "shares of the operations: float16=0.8,float32=0.2"},
               {"--time-mix", "LIST", "a profiler's shares of the time on the --relative-to card"},
-              {"--accumulate", "TYPE", "for float16: float32 (default) or float16"},
+              accumulate_option(),
           }};
 }
 

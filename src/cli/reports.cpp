@@ -34,8 +34,9 @@ Option report_option() {
 OptionGroup verdict_options() {
   return {"Output",
           {output_option(),
-           {"--format", "NAME",
-            "table (default), json, csv, markdown or junit; the extension of -o picks it"},
+           one_of(every<io::ReportFormat>,
+                  {"--format", "NAME",
+                   "table (default), json, csv, markdown or junit; the extension of -o picks it"}),
            report_option()}};
 }
 

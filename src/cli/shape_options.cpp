@@ -91,17 +91,18 @@ class Grid {
 }  // namespace
 
 OptionGroup shape_options() {
-  return {"Shapes (BLAS, column-major: C is m x n)",
-          {
-              {"--sweep", "NAME", "default, ladder, pow2, aligned or misaligned"},
-              {"--min-size", "N", "the sweep's lower bound, inclusive (128)"},
-              {"--max-size", "N", "its upper bound, inclusive (16384; 2048 on a CPU)"},
-              {"--sizes", "LIST", "squares: 512,8933 or 1024:2048:8 or 256:16384:x2"},
-              {"-m", "LIST", "rows of C; the product of -m, -n and -k is swept"},
-              {"-n", "LIST", "columns of C"},
-              {"-k", "LIST", "the inner dimension; one left out follows --sizes or --sweep"},
-              {"--shape", "MxNxK", "one shape; repeatable", true},
-          }};
+  return {
+      "Shapes (BLAS, column-major: C is m x n)",
+      {
+          one_of(every<Sweep>, {"--sweep", "NAME", "default, ladder, pow2, aligned or misaligned"}),
+          {"--min-size", "N", "the sweep's lower bound, inclusive (128)"},
+          {"--max-size", "N", "its upper bound, inclusive (16384; 2048 on a CPU)"},
+          {"--sizes", "LIST", "squares: 512,8933 or 1024:2048:8 or 256:16384:x2"},
+          {"-m", "LIST", "rows of C; the product of -m, -n and -k is swept"},
+          {"-n", "LIST", "columns of C"},
+          {"-k", "LIST", "the inner dimension; one left out follows --sizes or --sweep"},
+          {"--shape", "MxNxK", "one shape", true},
+      }};
 }
 
 bool has_shape_options(const Arguments& arguments) {

@@ -37,7 +37,8 @@ ExitCode show(const Invocation& invocation) {
   if (format == io::TableFormat::json) {
     output.write(overview_json(overview));
   } else if (format == io::TableFormat::table) {
-    const Screen screen = output.is_terminal() ? screen_of(STDOUT_FILENO) : Screen();
+    const Screen screen =
+        output.is_terminal() ? screen_of(STDOUT_FILENO, narrowest_chart) : Screen();
     output.write(summary_text(overview, screen, overview.cliffs.size()));
   } else {
     output.write(io::format_table(cliffs_table(overview), format));
@@ -50,14 +51,17 @@ ExitCode show(const Invocation& invocation) {
 Command show_command() {
   return {.name = "show",
           .summary = "Draw results in the terminal, and list their cliffs and likely causes",
-          .groups = {{"Input", {{"FILE", "", "results in any format; - is standard input", true}}},
+          .groups = {{"Input",
+                      {{"FILE", "", "results in any format; none, or -, is standard input", true}}},
                      {"Output",
                       {output_option(),
-                       {"--format", "NAME",
-                        "table (default), json, or the cliffs as csv or markdown"}}}},
+                       one_of(every<io::TableFormat>,
+                              {"--format", "NAME",
+                               "table (default), json, or the cliffs as csv or markdown"})}}},
           .examples = {"gemmsweep show sweep.csv", "gemmsweep show v100.csv h100.json",
                        "gemmsweep --dtype=float16 | gemmsweep show - --format json"},
-          .run = show};
+          .run = show,
+          .files_optional = true};
 }
 
 }  // namespace gemmsweep::cli

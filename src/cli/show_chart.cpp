@@ -1,13 +1,10 @@
 #include "cli/show_chart.hpp"
 
 #include <fmt/core.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstdlib>
 #include <limits>
 #include <optional>
 
@@ -106,19 +103,6 @@ std::string row_text(const Row& row, const Screen& screen) {
 }
 
 }  // namespace
-
-Screen screen_of(int descriptor) {
-  if (isatty(descriptor) == 0) return {};
-  const auto variable = [](const char* name) {
-    const char* const value = std::getenv(name);
-    return std::string_view(value != nullptr ? value : "");
-  };
-  Screen screen{.colour = variable("NO_COLOR").empty() && variable("TERM") != "dumb"};
-  if (winsize size{}; ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0) {
-    screen.columns = std::clamp<std::size_t>(size.ws_col, 60, 120);
-  }
-  return screen;
-}
 
 char marker_of(std::size_t curve) {
   constexpr std::string_view markers = "ox+#@%&=ABCDEFGHIJKLMNPQRSTUVWYZ";

@@ -5,17 +5,12 @@
 #include <string>
 #include <string_view>
 
+#include "cli/screen.hpp"
 #include "cli/show_overview.hpp"
 
 namespace gemmsweep::cli {
 
-struct Screen {
-  std::size_t columns = 80;
-  bool colour = false;
-};
-
-// What suits that descriptor: a terminal's width and colour, unless NO_COLOR is set.
-Screen screen_of(int descriptor);
+inline constexpr std::size_t narrowest_chart = 60;
 
 // The character that stands for a curve.
 char marker_of(std::size_t curve);

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <map>
 #include <set>
 
@@ -18,20 +17,9 @@ namespace {
 
 constexpr std::size_t cliffs_after_sweep = 8;
 
-// Breaks between words, or inside one that no line can hold. Later lines are indented.
-std::string wrapped(std::string_view unsafe, std::size_t columns) {
-  const std::string safe = io::printable(unsafe);
-  std::string_view rest = safe;
-  std::string text;
-  for (std::size_t room = columns - 1; rest.size() > room; room = columns - 3) {
-    std::size_t end = rest.rfind(' ', room);
-    if (end == std::string_view::npos || end == 0) {
-      for (end = room; (rest[end] & 0xc0) == 0x80;) --end;
-    }
-    text += fmt::format("{}\n  ", rest.substr(0, end));
-    rest = trim(rest.substr(end));
-  }
-  return text + std::string(rest) + '\n';
+// The last column stays free, as in the chart.
+std::string paragraph(std::string_view unsafe, const Screen& screen) {
+  return wrapped(io::printable(unsafe), screen.columns - 1, 2);
 }
 
 std::string devices_line(const Overview& overview, const Screen& screen) {
@@ -41,9 +29,9 @@ std::string devices_line(const Overview& overview, const Screen& screen) {
   }
   const bool unnamed = devices.erase("") > 0;
   if (devices.empty()) return "";
-  return wrapped(join(std::vector(devices.begin(), devices.end()), ", ") +
-                     (unnamed ? " and an unnamed device" : ""),
-                 screen.columns);
+  return paragraph(join(std::vector(devices.begin(), devices.end()), ", ") +
+                       (unnamed ? " and an unnamed device" : ""),
+                   screen);
 }
 
 std::string curve_line(const Overview& overview, std::size_t index, const Screen& screen) {
@@ -61,8 +49,8 @@ std::string curve_line(const Overview& overview, std::size_t index, const Screen
   for (const auto& [status, count] : counts) {
     facts.push_back(fmt::format("{} {}", count, name_of(status)));
   }
-  const std::string line = wrapped(
-      fmt::format("{} {}: {}", marker_of(index), curve.label, join(facts, ", ")), screen.columns);
+  const std::string line =
+      paragraph(fmt::format("{} {}: {}", marker_of(index), curve.label, join(facts, ", ")), screen);
   return in_colour(line.substr(0, 1), index, screen) + line.substr(1);
 }
 
@@ -100,10 +88,10 @@ std::string cliffs_text(const Overview& overview, const Screen& screen, std::siz
   for (const auto& [index, cliff] : overview.cliffs) {
     if (!explained.insert(cliff.diagnosis.cause).second) continue;
     text +=
-        wrapped(fmt::format("{} at {}: {}", name_of(cliff.diagnosis.cause),
-                            size_text(overview.record(overview.curves[index], cliff.row).problem),
-                            cliff.diagnosis.evidence),
-                screen.columns);
+        paragraph(fmt::format("{} at {}: {}", name_of(cliff.diagnosis.cause),
+                              size_text(overview.record(overview.curves[index], cliff.row).problem),
+                              cliff.diagnosis.evidence),
+                  screen);
   }
   return text;
 }
@@ -129,9 +117,9 @@ void show_sweep_summary(const std::vector<Record>& records, const RunContext& co
   const Overview overview = overview_of(std::move(files));
   const auto is_sweep = [](const Curve& curve) { return curve.best && curve.rows.size() > 1; };
   if (std::ranges::none_of(overview.curves, is_sweep)) return;
-  show_status("");
-  const std::string text = summary_text(overview, screen_of(STDERR_FILENO), cliffs_after_sweep);
-  static_cast<void>(std::fputs(('\n' + text).c_str(), stderr));
+  const std::string text =
+      summary_text(overview, screen_of(STDERR_FILENO, narrowest_chart), cliffs_after_sweep);
+  print_for_people('\n' + text);
 }
 
 }  // namespace gemmsweep::cli

@@ -79,16 +79,18 @@ std::vector<OptionGroup> sweep_options(const Sweep& sweep) {
   std::vector<OptionGroup> groups = sweep.plan_options;
   groups.push_back(device_options());
   groups.push_back(method_options());
-  groups.push_back({"Output",
-                    {
-                        {"-o,--output", "FILE",
-                         "write here instead of standard output; %h is the host, %r the rank under "
-                         "mpirun or srun"},
-                        {"--format", "NAME",
-                         "csv (default), json, wide, pairs or table; the extension of -o picks it"},
-                        {"--dry-run", "", "print the planned problems and touch no device"},
-                        {"--resume", "", "continue the interrupted run in -o, if there is one"},
-                    }});
+  groups.push_back(
+      {"Output",
+       {
+           {"-o,--output", "FILE",
+            "write here instead of standard output; %h is the host, %r the rank under "
+            "mpirun or srun"},
+           one_of(every<io::ResultFormat>,
+                  {"--format", "NAME",
+                   "csv (default), json, wide, pairs or table; the extension of -o picks it"}),
+           {"--dry-run", "", "print the planned problems and touch no device"},
+           {"--resume", "", "continue the interrupted run in -o, if there is one"},
+       }});
   groups.push_back(gate_options());
   return groups;
 }

@@ -3,6 +3,7 @@
 #include "cli/sweep.hpp"
 #include "cli/transfer_plan.hpp"
 #include "cli/transfer_summary.hpp"
+#include "io/result_writer.hpp"
 
 namespace gemmsweep::cli {
 namespace {
@@ -26,20 +27,23 @@ ExitCode transfer(const Invocation& invocation) {
 }  // namespace
 
 Command transfer_command() {
-  std::vector<OptionGroup> groups = sweep_options(transfer_sweep());
+  Command command{
+      .name = "transfer",
+      .summary = "Measure the bandwidth and latency of copies to, from and within the GPU",
+      .groups = sweep_options(transfer_sweep()),
+      .examples = {"gemmsweep transfer --format table",
+                   "gemmsweep transfer --memory pinned --sizes 4K:256M:x2 -o copies.csv"},
+      .run = transfer,
+      .kind = Kind::transfer};
   for (const char* flags :
        {"--backend", "--cache", "--fill", "--launch", "--peak", "--min-tflops", "--min-pct-peak"}) {
-    remove_option(groups, flags);
+    command.remove(flags);
   }
-  reword_option(groups, "--format",
-                "csv (default), json, wide or table; the extension of -o picks it");
-  return {.name = "transfer",
-          .summary = "Measure the bandwidth and latency of copies to, from and within the GPU",
-          .groups = groups,
-          .examples = {"gemmsweep transfer --format table",
-                       "gemmsweep transfer --memory pinned --sizes 4K:256M:x2 -o copies.csv"},
-          .run = transfer,
-          .kind = Kind::transfer};
+  using enum io::ResultFormat;
+  command.replace(one_of(
+      only<csv, json, wide, table>,
+      {"--format", "NAME", "csv (default), json, wide or table; the extension of -o picks it"}));
+  return command;
 }
 
 }  // namespace gemmsweep::cli

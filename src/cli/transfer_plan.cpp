@@ -126,8 +126,10 @@ OptionGroup transfer_options() {
   return {"Transfers",
           {
               {"--sizes", "LIST", "bytes: 64,4K,16M or 1M:1G:x2 (1:1G:x4)"},
-              {"--direction", "LIST", "to_device, to_host, within, to_peer (all there are)"},
-              {"--memory", "LIST", "on the host: pageable, pinned, managed (all)"},
+              one_of(every<Direction>, {"--direction", "LIST",
+                                        "to_device, to_host, within, to_peer (all there are)"}),
+              one_of(every<HostMemory>,
+                     {"--memory", "LIST", "on the host: pageable, pinned, managed (all)"}),
               {"--numa", "LIST", "the nodes to place it on, or none (each in turn)"},
               {"--peer", "LIST", "the GPUs to copy to (each other one)"},
           }};

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <map>
 
 #include "analysis/crossover.hpp"
@@ -95,16 +94,14 @@ std::string crossover_text(const std::vector<Record>& rows, const std::vector<Ro
   return text;
 }
 
-void say(const std::string& text) {
-  show_status("");
-  static_cast<void>(std::fputs(('\n' + text).c_str(), stderr));
-}
+void say(const std::string& text) { print_for_people('\n' + text); }
 
 }  // namespace
 
 OptionGroup crossover_options() {
   return {"The GEMM that the summary sets against the copies",
-          {{"--dtype", "NAME", "its precision (float16)"}, {"--no-gemm", "", "measure none"}}};
+          {one_of(every<Dtype>, {"--dtype", "NAME", "its precision (float16)"}),
+           {"--no-gemm", "", "measure none"}}};
 }
 
 std::optional<Dtype> crossover_dtype(const Arguments& arguments) {

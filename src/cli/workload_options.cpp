@@ -140,9 +140,9 @@ OptionGroup workload_options() {
           {
               {"--shapes", "FILE",
                "a table with m, n and k, a size or MxNxK on each line, a TunableOp file or a "
-               "cuBLASLt log; - is standard input; repeatable",
+               "cuBLASLt log; - is standard input",
                true},
-              {"--linear", "IN:OUT", "a framework's Linear(IN, OUT); repeatable", true},
+              {"--linear", "IN:OUT", "a framework's Linear(IN, OUT)", true},
               {"--model", "FILE", "the linear layers of a Hugging Face config.json"},
               {"--tokens", "T", "for those two: the batch size times the sequence length"},
               {"--tp", "N", "one GPU's part of the model under N-way tensor parallelism"},

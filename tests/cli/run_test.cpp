@@ -154,14 +154,5 @@ TEST(Info, ShowsEachPeakWithItsArithmetic) {
   EXPECT_THAT(shell("gemmsweep info --format json").out, HasSubstr("\"openblas\""));
 }
 
-TEST(Help, FitsEightyColumns) {
-  const Outcome outcome = shell(
-      "gemmsweep --help; for name in $(gemmsweep --help | sed -n '/^Commands/,/^$/s/^  "
-      "\\([a-z]\\+\\).*/\\1/p');"
-      "do gemmsweep $name --help; done");
-  EXPECT_THAT(outcome.out, HasSubstr("Usage: gemmsweep info"));
-  for (const std::string_view line : split(outcome.out, '\n')) EXPECT_LE(line.size(), 80) << line;
-}
-
 }  // namespace
 }  // namespace gemmsweep::test
