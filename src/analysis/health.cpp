@@ -112,7 +112,7 @@ class Examiner {
     add(verdict,
         {standing.shared ? Grade::inconclusive : Grade::fail,
          fmt::format("{:.1f}% behind its peers in {}{}", standing.shortfall_pct,
-                     name_of(test(standing.worst->test).key.problem.dtype),
+                     discipline_of(test(standing.worst->test).key.problem),
                      standing.shared ? ", but the GPU was shared" : "")},
         standing.worst);
   }
@@ -197,6 +197,9 @@ Health judge_health(const Fleet& fleet, const HealthRules& rules) {
   });
   health.grade = health.shortage.empty() ? health.gpus.at(0).grade : Grade::fail;
 
+  if (std::string twice = counted_twice(fleet.gpus()); !twice.empty()) {
+    health.notes.push_back(std::move(twice));
+  }
   const std::size_t total = fleet.gpus().size();
   if (const std::size_t count = count_bursts_only(fleet); count > 0) {
     health.notes.push_back(fmt::format(

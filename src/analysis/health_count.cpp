@@ -32,4 +32,20 @@ std::string shortage_of(std::span<const Gpu> gpus, std::size_t expected) {
   return count + ": " + join(clues, "; ");
 }
 
+std::string counted_twice(std::span<const Gpu> gpus) {
+  std::map<std::string_view, std::string_view> hosts;
+  for (const Gpu& gpu : gpus) {
+    // A place such as cuda:0 is unique only with its host.
+    if (!has_unique_id({.id = gpu.device.id})) continue;
+    const std::string_view first = hosts.try_emplace(gpu.device.id, gpu.device.host).first->second;
+    if (first == gpu.device.host) continue;
+    return fmt::format(
+        "{} is reported by the hosts '{}' and '{}', and counts once for each: are there files of "
+        "an "
+        "earlier run, or containers that share a GPU?",
+        gpu.device.id, first, gpu.device.host);
+  }
+  return "";
+}
+
 }  // namespace gemmsweep::analysis

@@ -12,9 +12,7 @@ namespace {
 
 // A foreign file may name the card and leave the share to us. A MIG slice's SMs are unknown here.
 std::optional<double> share_of_peak(const Record& row) {
-  if (row.pct_peak || !row.tflops || row.device.find(" MIG ") != std::string::npos) {
-    return row.pct_peak;
-  }
+  if (row.pct_peak || !row.tflops || is_mig_slice(row.device)) return row.pct_peak;
   const auto peak =
       peak_of(DeviceInfo{.name = row.device}, row.problem.dtype, row.problem.accumulator);
   return peak ? std::optional(100 * *row.tflops / peak->tflops()) : std::nullopt;

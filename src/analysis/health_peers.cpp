@@ -36,6 +36,12 @@ double median_without(const std::vector<double>& sorted, double own) {
 
 }  // namespace
 
+std::string_view discipline_of(const Problem& problem) {
+  if (problem.kind != Kind::transfer) return name_of(problem.dtype);
+  if (involves_host(problem.route.direction)) return "copies to and from the host";
+  return problem.route.peer ? "copies to other GPUs" : "copies within its memory";
+}
+
 Peers::Peers(const Fleet& fleet)
     : fleet_(fleet), times_(fleet.tests().size()), usual_(fleet.tests().size()) {
   std::vector<std::vector<const Timing*>> runs(times_.size());
@@ -97,11 +103,12 @@ std::optional<PeerStanding> Peers::standing(const Gpu& gpu) const {
     std::vector<double> rates;  // as shares of the peers'
     PeerStanding standing;
   };
-  std::map<std::tuple<Kind, Dtype, std::string_view, Method>, Series> all;
+  std::map<std::tuple<Kind, std::string_view, std::string_view, Method>, Series> all;
   for (const Timing* timing : one_for_each_test(gpu)) {
     if (count(timing->test) < 2) continue;
     const RowKey& key = fleet_.tests()[timing->test]->key;
-    auto& [rates, standing] = all[{key.problem.kind, key.problem.dtype, key.backend, key.method}];
+    auto& [rates, standing] =
+        all[{key.problem.kind, discipline_of(key.problem), key.backend, key.method}];
     const double peers_time = median_without(times_[timing->test], timing->time_us);
     rates.push_back(peers_time / timing->time_us);
     standing.shared |= timing->telemetry.shared == true;

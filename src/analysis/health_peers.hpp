@@ -12,7 +12,10 @@
 
 namespace gemmsweep::analysis {
 
-// On the dtype and backend where the GPU does worst.
+// A dtype, or a transfer's link. Each is judged apart, so that sound ones do not hide a weak one.
+std::string_view discipline_of(const Problem& problem);
+
+// On the discipline and backend where the GPU does worst.
 struct PeerStanding {
   double shortfall_pct = 0;       // of its rate, by the geometric mean; below 0 where it is ahead
   const Timing* worst = nullptr;  // the row that is furthest behind

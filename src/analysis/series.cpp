@@ -4,17 +4,18 @@
 #include <map>
 #include <string_view>
 #include <tuple>
+#include <utility>
+
+#include "core/key.hpp"
 
 namespace gemmsweep::analysis {
 namespace {
 
 Problem without_shape(Problem problem) {
-  problem.m = problem.n = problem.k = problem.lda = problem.ldb = problem.ldc = problem.calls = 1;
+  problem.m = problem.n = problem.k = problem.lda = problem.ldb = problem.ldc = 1;
   Convolution& conv = problem.conv;
   conv.in_channels = conv.out_channels = conv.height = conv.width = 1;
-  problem.size.reset();
-  problem.name.clear();
-  return problem;
+  return without_labels(std::move(problem));
 }
 
 }  // namespace

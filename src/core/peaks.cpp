@@ -7,6 +7,9 @@
 namespace gemmsweep {
 namespace {
 
+// "NVIDIA A100-SXM4-40GB MIG 1g.5gb"
+constexpr std::string_view mig_mark = " MIG ";
+
 int rate_of(const Rates& rates, Dtype dtype, Scalar accumulator) {
   switch (dtype) {
     case Dtype::float16:
@@ -30,8 +33,12 @@ int rate_of(const Rates& rates, Dtype dtype, Scalar accumulator) {
 
 }  // namespace
 
+bool is_mig_slice(std::string_view driver_name) {
+  return driver_name.find(mig_mark) != std::string_view::npos;
+}
+
 const Card* find_card(std::string_view driver_name) {
-  const std::string_view whole_card = driver_name.substr(0, driver_name.find(" MIG "));
+  const std::string_view whole_card = driver_name.substr(0, driver_name.find(mig_mark));
   if (whole_card.empty()) return nullptr;
   for (const Card& card : known_cards()) {
     const auto names = split(card.driver_names, '|');

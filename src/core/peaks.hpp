@@ -18,6 +18,9 @@ struct Peak {
   [[nodiscard]] double tflops() const { return 2e-6 * processors * rate * clock_mhz; }
 };
 
+// By the name that the driver reports.
+bool is_mig_slice(std::string_view driver_name);
+
 // By the whole name that the driver reports, a MIG slice's too. Null for an unknown card.
 const Card* find_card(std::string_view driver_name);
 

@@ -144,5 +144,33 @@ TEST_F(HealthCheck, BurstsGetANoteAndDoNotHideASustainedLoss) {
   EXPECT_THAT(failing(judged()), ElementsAre("GPU-0"));
 }
 
+TEST_F(HealthCheck, SoundLinksDoNotHideASlowOneToTheHost) {
+  for (int number = 0; number < 8; ++number) {
+    const auto copy = [&](const Route& route, double time_us) {
+      Record& row = rows().emplace_back(Record{.problem = make_transfer(1 << 30, route)});
+      row.time_us = time_us;
+      row.device_id = "GPU-" + std::to_string(number);
+    };
+    copy({.memory = HostMemory::pinned}, number == 3 ? 40'000 : 20'000);
+    copy({.direction = Direction::within}, 700);
+    for (int peer = 0; peer < 8; ++peer) {
+      if (peer != number) copy({.direction = Direction::to_peer, .peer = peer}, 3000);
+    }
+  }
+  const Health health = judged();
+  EXPECT_THAT(failing(health), ElementsAre("GPU-3"));
+  EXPECT_THAT(health.gpus[0].reasons,
+              ElementsAre("50.0% behind its peers in copies to and from the host"));
+}
+
+TEST_F(HealthCheck, AUuidThatTwoHostsReportIsNoted) {
+  gpu(19.2, "first").device_id = "cuda:0";
+  gpu(19.2, "second").device_id = "cuda:0";
+  EXPECT_THAT(judged().notes, IsEmpty());
+  for (Record& row : rows()) row.device_id = "GPU-1a";
+  EXPECT_THAT(judged().notes,
+              ElementsAre(HasSubstr("GPU-1a is reported by the hosts 'first' and 'second'")));
+}
+
 }  // namespace
 }  // namespace gemmsweep::analysis
