@@ -85,6 +85,7 @@ std::vector<std::size_t> find_offers(std::span<const Offer> offers, std::string_
     if (is_called(offers[i], text)) return {i};
     if (holds_words(offers[i], wanted)) found.push_back(i);
     names.push_back(offers[i].name);
+    for (const std::string_view word : split(offers[i].name, ' ')) names.emplace_back(word);
   }
   if (!found.empty()) return found;
   throw InputError(

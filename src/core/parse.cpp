@@ -49,9 +49,10 @@ Shape parse_shape(std::string_view text, std::string_view what) {
 }
 
 void reject_choice(std::string_view text, std::string_view what,
-                   std::span<const std::string> choices) {
+                   std::span<const std::string> choices, std::span<const std::string> spellings) {
   throw InputError(fmt::format("{}: unknown value '{}'{}; choose from {}", what, text,
-                               suggestion(text, choices), join(choices, ", ")));
+                               suggestion(text, spellings.empty() ? choices : spellings),
+                               join(choices, ", ")));
 }
 
 }  // namespace gemmsweep

@@ -22,8 +22,10 @@ double parse_positive(std::string_view text, std::string_view what);
 // "MxNxK"
 Shape parse_shape(std::string_view text, std::string_view what);
 
+// `spellings`, where there are more than the choices, are what it may suggest.
 [[noreturn]] void reject_choice(std::string_view text, std::string_view what,
-                                std::span<const std::string> choices);
+                                std::span<const std::string> choices,
+                                std::span<const std::string> spellings = {});
 
 // Each value once, without the aliases.
 template <class Enum>
@@ -40,7 +42,9 @@ Enum parse_name(std::string_view text, std::string_view what) {
   if (const auto value = from_name<Enum>(text)) return *value;
   std::vector<std::string> choices;
   for (const Enum value : all_values<Enum>()) choices.emplace_back(name_of(value));
-  reject_choice(text, what, choices);
+  std::vector<std::string> spellings;
+  for (const auto& entry : names_of(Enum{})) spellings.emplace_back(entry.name);
+  reject_choice(text, what, choices, spellings);
 }
 
 }  // namespace gemmsweep
