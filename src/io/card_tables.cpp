@@ -40,8 +40,9 @@ std::optional<Precision> precision_in(std::string_view name) {
   return precision;
 }
 
-std::optional<double> positive(TableReader& table, std::optional<std::size_t> column) {
-  const auto value = column ? table.number(*column) : std::nullopt;
+std::optional<double> positive(TableReader& table, std::optional<std::size_t> column,
+                               std::string_view unit = "") {
+  const auto value = column ? table.number(*column, unit) : std::nullopt;
   if (value && (*value < 1e-6 || *value > 1e12)) {
     throw InputError(
         fmt::format("{}: {} is not between 1e-6 and 1e12; leave the cell empty where "
@@ -55,6 +56,14 @@ std::optional<double> positive(TableReader& table, std::optional<std::size_t> co
 bool looks_like_a_figure(std::string_view name) {
   const std::string_view first = split(name, '_').front();
   return from_name<Dtype>(first) || first == "bandwidth" || first == "memory" || first == "power";
+}
+
+// Empty where the cell has none. The last is the euro of Windows-1252, read as Latin-1.
+std::string_view currency_in(std::string_view cell) {
+  for (const std::string_view sign : {"$", "\u20ac", "\u00a3", "\u00a5", "\xc2\x80"}) {
+    if (cell.starts_with(sign) || cell.ends_with(sign)) return sign;
+  }
+  return "";
 }
 
 std::string card_name(const TableReader& table, std::size_t column) {
@@ -134,12 +143,18 @@ void read_prices(TextReader& text, std::vector<Offer>& offers) {
   const std::size_t column = std::ranges::find_if(names, is_price_column) - names.begin();
 
   std::set<std::size_t> priced;
+  std::string_view currency;
   table.for_each_row([&] {
     const std::size_t index = find_offer(offers, card_name(table, name), table.headings()[name]);
     if (!priced.insert(index).second) {
       throw InputError(fmt::format("{} has a price already", offers[index].name));
     }
-    offers[index].price = positive(table, column);
+    const std::string_view sign = currency_in(table.text(column));
+    if (currency.empty()) currency = sign;
+    if (!sign.empty() && sign != currency) {
+      throw InputError("this price is in another currency than those above; use one");
+    }
+    offers[index].price = positive(table, column, sign);
   });
   if (priced.empty()) table.fail("there is no price below the header");
 }

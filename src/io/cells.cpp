@@ -5,6 +5,7 @@
 
 #include "core/text.hpp"
 #include "gemmsweep/names.hpp"
+#include "io/decoder.hpp"
 #include "io/utf8.hpp"
 
 namespace gemmsweep::io {
@@ -86,6 +87,7 @@ std::string with_plain_spaces(std::string_view text) {
       plain.replace(at, blank.size(), " ");
     }
   }
+  plain.erase(plain.find_last_not_of(substitute) + 1);
   return std::string(trim(plain));
 }
 

@@ -21,7 +21,8 @@ std::vector<std::string> filled_cells(std::string_view line, char separator);
 // A heading in the form in which it is compared: "Time (us)" gives "time_us".
 std::string column_name(std::string_view heading);
 
-// Trimmed, with plain spaces for the no-break ones that web pages and spreadsheets leave.
+// Trimmed, with plain spaces for the no-break ones that web pages and spreadsheets leave, and
+// without the NULs that pad fixed-width exports.
 std::string with_plain_spaces(std::string_view text);
 
 // Digits, with any of the signs, marks and exponents that numbers are written with.

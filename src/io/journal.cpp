@@ -26,9 +26,7 @@ bool is_still_at(const Descriptor& file, const std::string& path) {
 
 }  // namespace
 
-std::string journal_path(const std::string& destination) { return destination + ".journal"; }
-
-Journal::Journal(const std::string& destination) : path_(journal_path(destination)) {
+Journal::Journal(const std::string& destination) : path_(destination + ".journal") {
   file_ = Descriptor(path_, O_RDWR | O_CREAT | O_APPEND | O_NOFOLLOW);
   if (!file_.is_open()) fail_to_write(path_);
   // Some cluster file systems have no locks; that must not stop a run.

@@ -9,8 +9,6 @@
 
 namespace gemmsweep::io {
 
-std::string journal_path(const std::string& destination);
-
 // Every call throws Failure when the journal cannot be written.
 class Journal {
  public:

@@ -59,6 +59,7 @@ std::string NumberStyle::whole(std::string_view cell) const {
 std::string NumberStyle::fraction(std::string_view cell, std::int64_t line) {
   std::string text = bare(cell);
   const std::size_t last_mark = text.find_last_of(".,");
+  has_unmarked_ |= last_mark == npos;
   if (last_mark == npos || !looks_numeric(text)) return text;
   const char mark = text[last_mark];
   if (std::ranges::count(text, mark) > 1) return ungrouped(text, mark);
@@ -67,7 +68,8 @@ std::string NumberStyle::fraction(std::string_view cell, std::int64_t line) {
     return ungrouped(text, ',');
   use_mark(mark, text);
   if (first_line_ == 0) first_line_ = line;
-  confirmed_ |= mark == '.' || separator_ == ';' || !is_grouped(text, ',');
+  const char usual_mark = separator_ == ';' ? ',' : '.';
+  confirmed_ |= mark == usual_mark || !is_grouped(text, mark);
   return with_point(ungrouped(text, mark == '.' ? ',' : '.', last_mark));
 }
 
@@ -83,11 +85,19 @@ void NumberStyle::use_mark(char mark, std::string_view text) {
 }
 
 std::optional<NumberStyle::Doubt> NumberStyle::doubt() const {
-  if (decimal_mark_ == 0 || confirmed_) return std::nullopt;
+  if (decimal_mark_ != ',' || confirmed_) return std::nullopt;
   return Doubt{.line = first_line_,
                .cause = fmt::format("'{}' may be a fraction or thousands; write a fraction with a "
                                     "point, and thousands without a mark",
                                     example_)};
+}
+
+std::optional<NumberStyle::Doubt> NumberStyle::slight_doubt() const {
+  if (decimal_mark_ != '.' || confirmed_ || !has_unmarked_) return std::nullopt;
+  return Doubt{
+      .line = first_line_,
+      .cause = fmt::format("'{}' is read as a fraction; if it is thousands, leave the point out",
+                           example_)};
 }
 
 }  // namespace gemmsweep::io

@@ -23,6 +23,9 @@ class NumberStyle {
     std::string cause;
   };
   [[nodiscard]] std::optional<Doubt> doubt() const;
+  // The same for 1.429 beside whole numbers and between semicolons, as where a point marks
+  // thousands. Many tools write fractions so, which must not be refused.
+  [[nodiscard]] std::optional<Doubt> slight_doubt() const;
 
  private:
   void use_mark(char mark, std::string_view text);
@@ -31,6 +34,7 @@ class NumberStyle {
   char decimal_mark_ = 0;
   std::string example_;
   bool confirmed_ = false;
+  bool has_unmarked_ = false;
   std::int64_t first_line_ = 0;
 };
 

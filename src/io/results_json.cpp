@@ -42,11 +42,14 @@ constexpr auto names_of(Place /*tag*/) {
                                       {environment, "environment"}});
 }
 
+// False for an unknown key, or no value.
 template <class Owner>
-void set_known(Owner& owner, std::span<const Field<Owner>> fields, std::string_view key,
+bool set_known(Owner& owner, std::span<const Field<Owner>> fields, std::string_view key,
                std::string_view text) {
   const auto field = std::ranges::find(fields, lowercase(key), &Field<Owner>::name);
-  if (field != fields.end() && !text.empty()) field->set(owner, text, key);
+  if (field == fields.end() || text.empty()) return false;
+  field->set(owner, text, key);
+  return true;
 }
 
 class Collector final : public JsonVisitor {
@@ -60,10 +63,13 @@ class Collector final : public JsonVisitor {
       line_ = line;
     }
     if (place == Place::top) is_document_ = false;
-    if (place == Place::rows || place == Place::context) is_document_ = recognised_ = true;
+    if (place == Place::rows || place == Place::context) {
+      if (!std::exchange(is_document_, true)) share_context();
+      recognised_ = true;
+    }
     if (place == Place::context) {
-      share_context();
       results_.context.emplace();
+      has_context_ = true;
     }
     places_.push_back(place);
   }
@@ -133,11 +139,8 @@ class Collector final : public JsonVisitor {
     if (place == Place::settings) context.settings[std::string(key)] = text;
     if (place == Place::environment) context.environment[std::string(key)] = text;
     if (place == Place::device) set_known(context.device, device_fields(), key, text);
-    if (place == Place::method) {
-      set_known(context.method, method_fields(), key, text);
-      const auto fields = method_fields();
-      if (std::ranges::count(fields, key, &Field<Method>::name) > 0)
-        shared_[std::string(key)] = text;
+    if (place == Place::method && set_known(context.method, method_fields(), key, trim(text))) {
+      shared_[lowercase(key)] = trim(text);
     }
     if (place != Place::context) return;
     set_known(context, context_fields(), key, text);
@@ -145,12 +148,14 @@ class Collector final : public JsonVisitor {
     if (key == "complete" && !text.empty()) results_.complete &= read_flag(text, key);
   }
 
-  // What a context says holds for its rows, where they do not say it themselves.
+  // Ends a document. What its context says holds for its rows, before or after it, where they do
+  // not say it themselves.
   void share_context() {
-    if (!results_.context) return;
-    shared_["device"] = results_.context->device.name;
-    shared_["device_id"] = results_.context->device.id;
-    shared_["host"] = results_.context->host;
+    if (std::exchange(has_context_, false) && results_.context) {
+      shared_["device"] = results_.context->device.name;
+      shared_["device_id"] = results_.context->device.id;
+      shared_["host"] = results_.context->host;
+    }
     for (const auto& [name, text] : std::exchange(shared_, {})) {
       const std::size_t index = field_index(name);
       for (std::size_t row = first_row_; row < results_.records.size() && !text.empty(); ++row) {
@@ -168,7 +173,8 @@ class Collector final : public JsonVisitor {
   RowBuilder row_;
   std::int64_t line_ = 0;
   std::map<std::string, std::string> shared_;
-  std::size_t first_row_ = 0;  // of the latest context
+  std::size_t first_row_ = 0;  // of the latest document
+  bool has_context_ = false;
   bool is_document_ = false;
   bool recognised_ = false;
 };

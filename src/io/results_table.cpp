@@ -9,6 +9,7 @@
 #include "io/cells.hpp"
 #include "io/escape.hpp"
 #include "io/row_builder.hpp"
+#include "io/spellings.hpp"
 #include "io/table_reader.hpp"
 
 namespace gemmsweep::io {
@@ -29,19 +30,29 @@ struct Series {
 };
 
 bool is_header(std::span<const std::string> names) {
-  const auto has = [names](std::string_view name) { return std::ranges::count(names, name) > 0; };
-  return names.size() > 1 && (has("size") || has("shape") || (has("m") && has("n") && has("k")));
+  return names.size() > 1 && gives_shape(names);
 }
 
 // Such a column must never be read as TFLOPS.
-bool names_other_unit(std::string_view name) {
+bool names_other_unit(std::string_view heading) {
   constexpr auto units = std::to_array<std::string_view>(
-      {"flop", "flops",   "gflop",    "gflops", "mflops", "pflops",  "gops",
-       "time", "latency", "duration", "s",      "sec",    "seconds", "ms",
-       "us",   "ns",      "gb",       "gbps",   "bytes",  "count",   "speedup"});
-  if (name.find("tflop") != std::string_view::npos) return false;
+      {"flop",    "flops", "gops", "time", "latency", "duration", "s",  "sec",
+       "seconds", "ms",    "msec", "us",   "usec",    "ns",       "gb", "gbps",
+       "gbs",     "mb",    "gib",  "mib",  "bytes",   "count"});
+  // These count even within a word, and the next even beside "TFLOPS".
+  constexpr auto rates = std::to_array<std::string_view>({"gflop", "mflop", "pflop", "%"});
+  constexpr auto derived =
+      std::to_array<std::string_view>({"speedup", "ratio", "pct", "percent", "efficiency",
+                                       "utilization", "stddev", "stdev", "error"});
+  const std::string text = lowercase(heading);
+  const std::string name = column_name(heading);
   const auto words = split(name, '_');
-  return std::ranges::find_first_of(words, units) != words.end();
+  const auto holds = [&](std::string_view part) { return text.find(part) != std::string::npos; };
+  const auto has_word = [&](std::span<const std::string_view> list) {
+    return std::ranges::find_first_of(words, list) != words.end();
+  };
+  return std::ranges::any_of(rates, holds) || has_word(derived) || name.ends_with("_std") ||
+         (has_word(units) && !holds("tflop"));
 }
 
 // "cublas float16 layout=TN", and other tools' "cublas_fp16" or "torch/bf16 (TFLOPS)".
@@ -57,8 +68,11 @@ Series series_of(std::string heading, std::size_t index) {
   for (std::string_view word : split(heading, ' ')) {
     const std::size_t equals = word.find('=');
     const std::size_t suffix = word.find_last_of("_-:") + 1;
-    if (equals != std::string_view::npos && field_for(word.substr(0, equals)) != nullptr) {
-      series.fields.emplace_back(field_for(word.substr(0, equals)), word.substr(equals + 1));
+    const RecordField* field =
+        equals != std::string_view::npos ? field_for(word.substr(0, equals)) : nullptr;
+    // A precision may be a setting, which must keep its series apart from the others.
+    if (field != nullptr && field->name != "precision") {
+      series.fields.emplace_back(field, word.substr(equals + 1));
     } else if (from_name<Layout>(word)) {
       series.fields.emplace_back(find_field("layout"), word);
     } else if (from_name<Dtype>(word.substr(suffix))) {
@@ -76,7 +90,7 @@ std::vector<Column> known_columns(const TableReader& table) {
   std::vector<Column> columns;
   for (std::size_t index = 0; index < table.names().size(); ++index) {
     const RecordField* field = field_for(table.names()[index]);
-    if (field == nullptr || field->set == nullptr) continue;
+    if (field == nullptr || is_derived(*field)) continue;
     if (std::ranges::count(columns, field, &Column::field) > 0) {
       table.fail(fmt::format("two columns give {}; keep one", field->name));
     }
@@ -93,7 +107,7 @@ std::vector<Series> series_columns(const TableReader& table, TextReader& text) {
     const std::string heading = unescape_csv(table.headings()[index]);
     const bool row_numbers = heading.empty() || name == "index" || name.starts_with("unnamed");
     if (row_numbers || field_for(name) != nullptr) continue;
-    if (heading.find('=') == std::string::npos && names_other_unit(name)) {
+    if (heading.find('=') == std::string::npos && names_other_unit(heading)) {
       text.warn(table.line(),
                 fmt::format("the column '{}' is not TFLOPS, so it is left out", heading));
     } else {

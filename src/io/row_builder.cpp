@@ -6,10 +6,12 @@
 #include <array>
 #include <unordered_map>
 
+#include "core/stated_gemm.hpp"
 #include "core/text.hpp"
 #include "gemmsweep/error.hpp"
 #include "io/cells.hpp"
 #include "io/limits.hpp"
+#include "io/spellings.hpp"
 
 namespace gemmsweep::io {
 namespace {
@@ -19,33 +21,24 @@ constexpr double largest_disagreement = 0.01;
 // Far beyond any device, and low enough that no ratio or axis of such rates overflows.
 constexpr double largest_rate = 1e30;
 
-void set_shape(Record& record, std::string_view text, std::string_view what) {
-  const Shape shape = parse_shape(text, what);
-  record.problem.m = shape.m;
-  record.problem.n = shape.n;
-  record.problem.k = shape.k;
-}
-
-template <std::size_t Operand>
-void set_transposed(Record& record, std::string_view text, std::string_view what) {
-  const bool letter = equal_ignoring_case(text, "t") || equal_ignoring_case(text, "n");
-  std::string layout(name_of(record.problem.layout));
-  layout[Operand] = letter ? text.front() : "NT"[read_flag(text, what) ? 1 : 0];
-  record.problem.layout = parse_name<Layout>(layout, what);
-}
-
+// These are no members of a record: `set_foreign` takes them.
 constexpr auto foreign_fields = std::to_array<RecordField>({
-    {.name = "shape", .type = FieldType::choice, .set = set_shape},
-    {.name = "transa", .type = FieldType::choice, .set = set_transposed<0>},
-    {.name = "transb", .type = FieldType::choice, .set = set_transposed<1>},
+    {.name = "shape", .type = FieldType::choice},
+    {.name = "transa", .type = FieldType::choice},
+    {.name = "transb", .type = FieldType::choice},
+    {.name = "precision", .type = FieldType::choice},
 });
 
 std::unordered_map<std::string_view, const RecordField*> fields_by_spelling() {
   std::unordered_map<std::string_view, const RecordField*> found;
-  for (const RecordField& field : record_fields()) found[field.name] = &field;
-  for (const RecordField& field : foreign_fields) found[field.name] = &field;
-  for (const char* alias : {"tflop", "tflop_s", "tflops_s", "teraflops"}) {
-    found[alias] = found["tflops"];
+  for (const auto fields : {record_fields(), std::span<const RecordField>(foreign_fields)}) {
+    for (const RecordField& field : fields) {
+      for (const std::string_view name : spellings_of(field.name)) found[name] = &field;
+    }
+  }
+  // A column that only may hold a dtype must not get a file refused.
+  for (const std::string_view name : spellings_of("dtype")) {
+    if (name != "dtype") found[name] = found["precision"];
   }
   return found;
 }
@@ -66,22 +59,43 @@ const RecordField* field_for(std::string_view heading) {
 }
 
 void RowBuilder::set(const RecordField& field, std::string_view text) {
-  if (field.set == nullptr) return;
+  if (is_derived(field)) return;
   if (field.type != FieldType::text) text = is_missing(text) ? "" : trim(text);
-  if (!text.empty()) field.set(record_, text, field.name);
-  const auto mark = [&](const RecordField* own) {
-    mentioned_.set(index_of(own));
-    if (!text.empty()) given_.set(index_of(own));
+  if (field.type == FieldType::choice) text = without_framework(text);
+  if (field.set == nullptr) return set_foreign(field.name, text);
+  const std::size_t index = index_of(&field);
+  if (mentioned_[index]) throw InputError(fmt::format("{} is given twice", field.name));
+  mentioned_.set(index);
+  if (text.empty()) return;
+  field.set(record_, text, field.name);
+  given_.set(index);
+}
+
+void RowBuilder::set_foreign(std::string_view name, std::string_view text) {
+  if (name == "shape" && !text.empty()) shape_ = parse_shape(text, name);
+  if (name == "transa") transa_ = read_transposed(text, name);
+  if (name == "transb") transb_ = read_transposed(text, name);
+  // Some tools mean a setting by it, such as "highest".
+  if (name == "precision") precision_ = from_name<Dtype>(text);
+}
+
+// Whatever the order of the columns, the row's own fields go first.
+void RowBuilder::take_foreign() {
+  Problem& problem = record_.problem;
+  const auto take = [this](std::string_view name, auto& member, auto value) {
+    if (has(name)) return;
+    member = value;
+    given_.set(index_of(spelled(name)));
   };
-  if (field.get != nullptr) {
-    if (mentioned_[index_of(&field)])
-      throw InputError(fmt::format("{} is given twice", field.name));
-    mark(&field);
-  } else if (field.name == "shape") {
-    for (const char* name : {"m", "n", "k"})
-      given_[index_of(spelled(name))] = has(name) || !text.empty();
-  } else if (!text.empty()) {
-    given_.set(index_of(spelled("layout")));
+  if (shape_) {
+    take("m", problem.m, shape_->m);
+    take("n", problem.n, shape_->n);
+    take("k", problem.k, shape_->k);
+  }
+  if (precision_) take("dtype", problem.dtype, *precision_);
+  const auto stated = has("layout") ? std::optional(problem.layout) : std::nullopt;
+  if (const auto layout = layout_from(stated, transa_, transb_)) {
+    take("layout", problem.layout, *layout);
   }
 }
 
@@ -94,8 +108,9 @@ bool RowBuilder::has(std::string_view field) const { return given_[index_of(spel
 void RowBuilder::complete_shape() {
   Problem& problem = record_.problem;
   if (has("m") && has("n") && has("k")) {
-    const bool square = problem.m == problem.n && problem.n == problem.k;
-    if (square && !mentioned_[index_of(spelled("size"))]) problem.size = problem.m;
+    if (!mentioned_[index_of(spelled("size"))]) {
+      problem.size = side_if_square({.m = problem.m, .n = problem.n, .k = problem.k});
+    }
   } else if (problem.size && !has("m") && !has("n") && !has("k")) {
     problem.m = problem.n = problem.k = *problem.size;
   } else {
@@ -183,6 +198,7 @@ void RowBuilder::add_to(Results& results, TextReader& text, std::int64_t line) &
   }
   record_.backend = lowercase(with_plain_spaces(record_.backend));
   record_.device = with_plain_spaces(record_.device);
+  take_foreign();
   if (record_.problem.kind == Kind::conv) {
     complete_conv();
   } else if (record_.problem.kind == Kind::transfer) {

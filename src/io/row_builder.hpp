@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "io/fields.hpp"
@@ -11,8 +12,13 @@
 namespace gemmsweep::io {
 
 // The field that a column or a key stands for in any spelling, or null. Beside `record_fields`,
-// other tools' `shape`, `transa` and `transb` are understood.
+// other tools' `shape`, `transa`, `transb` and `precision` are understood.
 const RecordField* field_for(std::string_view heading);
+
+// It follows from other fields, so what a file says of it does not count.
+inline bool is_derived(const RecordField& field) {
+  return field.get != nullptr && field.set == nullptr;
+}
 
 // Errors are InputError without a place.
 class RowBuilder {
@@ -27,6 +33,8 @@ class RowBuilder {
   void add_to(Results& results, TextReader& text, std::int64_t line) &&;
 
  private:
+  void set_foreign(std::string_view name, std::string_view text);
+  void take_foreign();
   void complete_shape();
   void complete_problem();
   void complete_conv();
@@ -39,6 +47,9 @@ class RowBuilder {
   Record record_;
   FieldSet given_;
   FieldSet mentioned_;
+  std::optional<Shape> shape_;
+  std::optional<bool> transa_, transb_;
+  std::optional<Dtype> precision_;
 };
 
 }  // namespace gemmsweep::io

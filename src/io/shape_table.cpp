@@ -8,6 +8,7 @@
 #include "io/cells.hpp"
 #include "io/row_builder.hpp"
 #include "io/shapes.hpp"
+#include "io/spellings.hpp"
 #include "io/table_reader.hpp"
 
 namespace gemmsweep::io {
@@ -15,16 +16,11 @@ namespace {
 
 using Column = std::optional<std::size_t>;
 
-bool is_header(std::span<const std::string> names) {
-  const auto has = [names](std::string_view name) { return std::ranges::count(names, name) > 0; };
-  return has("size") || has("shape") || (has("m") && has("n") && has("k"));
-}
-
 class ShapeTable {
  public:
   explicit ShapeTable(TextReader& text)
       : text_(text),
-        table_(text, {.is_header = is_header,
+        table_(text, {.is_header = gives_shape,
                       .expected = "a header with m, n and k, a size or MxNxK on each line, a "
                                   "TunableOp file or a cuBLASLt log"}) {}
 
@@ -45,7 +41,7 @@ class ShapeTable {
   }
 
  private:
-  Column use(std::initializer_list<std::string_view> names) {
+  Column use(const std::vector<std::string_view>& names) {
     const Column column = table_.find(names);
     if (column) used_.insert(*column);
     return column;
@@ -61,17 +57,12 @@ class ShapeTable {
 
   template <class Enum>
   std::optional<Enum> choice(Column column) {
-    std::string text = lowercase(word(column));
-    if (text.starts_with("torch.")) text.erase(0, text.find('.') + 1);
+    const std::string text(without_framework(word(column)));
     return text.empty() ? std::nullopt : std::optional(parse_name<Enum>(text, heading(column)));
   }
 
   std::optional<bool> transposed(Column column) {
-    const std::string text = lowercase(word(column));
-    if (text.empty()) return std::nullopt;
-    if (text == "t" || text == "c" || text == "true" || text == "yes" || text == "1") return true;
-    if (text == "n" || text == "f" || text == "false" || text == "no" || text == "0") return false;
-    throw InputError(fmt::format("{}: '{}' is neither N nor T", heading(column), word(column)));
+    return column ? read_transposed(word(column), heading(column)) : std::nullopt;
   }
 
   [[nodiscard]] const std::string& heading(Column column) const {
@@ -97,33 +88,23 @@ class ShapeTable {
     throw InputError("the row has no shape");
   }
 
-  std::optional<Layout> layout() {
-    const auto whole = choice<Layout>(layout_);
-    const auto a = transposed(transa_), b = transposed(transb_);
-    if (!a && !b) return whole;
-    const Layout rest = whole.value_or(Layout::nn);
-    const Layout parts = layout_of(a.value_or(transposes_a(rest)), b.value_or(transposes_b(rest)));
-    if (!whole || parts == whole) return parts;
-    throw InputError(fmt::format("the layout is {}, but transa and transb say {}", name_of(*whole),
-                                 name_of(parts)));
-  }
-
   StatedGemm row() {
     if (const std::string kind = word(kind_); !kind.empty()) {
       if (from_name<Kind>(kind).value_or(Kind::gemm) != Kind::gemm) {
         throw InputError(fmt::format("a row of kind {} is no GEMM", kind));
       }
     }
-    return {.shape = shape(),
-            .dtype = choice<Dtype>(dtype_),
-            .accumulator = choice<Scalar>(accumulator_),
-            .layout = layout(),
-            .batch = count(batch_),
-            .lda = count(lda_),
-            .ldb = count(ldb_),
-            .ldc = count(ldc_),
-            .calls = count(calls_).value_or(1),
-            .name = name_ ? table_.text(*name_) : ""};
+    return {
+        .shape = shape(),
+        .dtype = choice<Dtype>(dtype_),
+        .accumulator = choice<Scalar>(accumulator_),
+        .layout = layout_from(choice<Layout>(layout_), transposed(transa_), transposed(transb_)),
+        .batch = count(batch_),
+        .lda = count(lda_),
+        .ldb = count(ldb_),
+        .ldc = count(ldc_),
+        .calls = count(calls_).value_or(1),
+        .name = name_ ? table_.text(*name_) : ""};
   }
 
   TextReader& text_;
@@ -131,12 +112,12 @@ class ShapeTable {
   std::set<std::size_t> used_;
   Column m_ = use({"m"}), n_ = use({"n"}), k_ = use({"k"});
   Column shape_ = use({"shape"}), size_ = use({"size"}), kind_ = use({"kind"});
-  Column dtype_ = use({"dtype", "data_type", "datatype", "precision"});
+  Column dtype_ = use(spellings_of("dtype"));
   Column accumulator_ = use({"accumulator"});
   Column layout_ = use({"layout"});
-  Column transa_ = use({"transa", "trans_a", "a_t", "a_transpose", "transpose_a"});
-  Column transb_ = use({"transb", "trans_b", "b_t", "b_transpose", "transpose_b"});
-  Column batch_ = use({"batch", "batch_count", "batchcount"});
+  Column transa_ = use(spellings_of("transa"));
+  Column transb_ = use(spellings_of("transb"));
+  Column batch_ = use(spellings_of("batch"));
   Column lda_ = use({"lda"}), ldb_ = use({"ldb"}), ldc_ = use({"ldc"});
   Column calls_ = use({"calls", "count", "call_count"});
   Column name_ = table_.find({"name"}) ? use({"name"}) : use({"layer"});
@@ -147,7 +128,7 @@ class ShapeTable {
 bool is_shape_header(std::string_view line) {
   // Blanks are left to the table's reader, since a title may hold the word "size".
   return std::ranges::any_of(std::string_view("\t;|,"), [line](char separator) {
-    return is_header(column_names(filled_cells(line, separator)));
+    return gives_shape(column_names(filled_cells(line, separator)));
   });
 }
 

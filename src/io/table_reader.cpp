@@ -23,7 +23,7 @@ TableReader::TableReader(TextReader& text, const TableKind& kind)
   }
 }
 
-std::optional<std::size_t> TableReader::find(std::initializer_list<std::string_view> names) const {
+std::optional<std::size_t> TableReader::find(const std::vector<std::string_view>& names) const {
   std::optional<std::size_t> found;
   for (std::size_t column = 0; column < names_.size(); ++column) {
     if (std::ranges::find(names, names_[column]) == names.end()) continue;
@@ -58,6 +58,7 @@ bool TableReader::next() {
     }
   }
   if (const auto doubt = numbers_.doubt()) text_.fail(doubt->line, doubt->cause);
+  if (const auto doubt = numbers_.slight_doubt()) text_.warn(doubt->line, doubt->cause);
   return false;
 }
 
@@ -132,7 +133,13 @@ std::optional<std::int64_t> TableReader::integer(std::size_t column) {
   return digits.empty() ? std::nullopt : std::optional(read_integer(digits, headings()[column]));
 }
 
-std::optional<double> TableReader::number(std::size_t column) {
+std::optional<double> TableReader::number(std::size_t column, std::string_view unit) {
+  std::string& cell = cells_.at(column);
+  if (cell.starts_with(unit)) {
+    cell.erase(0, unit.size());
+  } else if (cell.ends_with(unit)) {
+    cell.erase(cell.size() - unit.size());
+  }
   const std::string digits = value(column, FieldType::number);
   return digits.empty() ? std::nullopt : std::optional(read_number(digits, headings()[column]));
 }

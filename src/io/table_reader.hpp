@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -25,8 +24,7 @@ class TableReader {
   [[nodiscard]] const std::vector<std::string>& headings() const { return start_.headings; }
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
   // The column with one of these names. Two such columns are an error.
-  [[nodiscard]] std::optional<std::size_t> find(
-      std::initializer_list<std::string_view> names) const;
+  [[nodiscard]] std::optional<std::size_t> find(const std::vector<std::string_view>& names) const;
 
   // Calls `read_row` on each row. An InputError from it gains the file and the line.
   template <class ReadRow>
@@ -46,7 +44,8 @@ class TableReader {
   std::string value(std::size_t column, FieldType type);
   // Nothing for an empty cell; never negative.
   std::optional<std::int64_t> integer(std::size_t column);
-  std::optional<double> number(std::size_t column);
+  // The cell may hold `unit` before or after its digits.
+  std::optional<double> number(std::size_t column, std::string_view unit = "");
 
   // Of the current row, or of the header before the first.
   [[nodiscard]] std::int64_t line() const { return line_; }

@@ -7,17 +7,20 @@
 #include <tuple>
 
 #include "core/text.hpp"
+#include "io/context_fields.hpp"
 #include "io/fields.hpp"
 
 namespace gemmsweep::io {
 namespace {
 
-constexpr auto series_fields = std::to_array<std::string_view>(
-    {"kind",           "tensor_format", "filter_size", "filter_stride", "image_padding",
-     "copy_direction", "host_memory",   "host_node",   "peer_gpu",      "layout",
-     "accumulator",    "batch",         "lda",         "ldb",           "ldc",
-     "mode",           "sustained_s",   "agg",         "cache",         "fill",
-     "seed",           "launch"});
+std::vector<std::string_view> series_fields() {
+  std::vector<std::string_view> names{
+      "kind",           "tensor_format", "filter_size", "filter_stride", "image_padding",
+      "copy_direction", "host_memory",   "host_node",   "peer_gpu",      "layout",
+      "accumulator",    "batch",         "lda",         "ldb",           "ldc"};
+  for (const auto& field : method_fields()) names.push_back(field.name);
+  return names;
+}
 
 std::string heading(const Record& record, bool name_device) {
   const Problem& problem = record.problem;
@@ -26,7 +29,7 @@ std::string heading(const Record& record, bool name_device) {
   usual.problem.layout = default_layout(problem.dtype);
   std::string text = fmt::format("{} {}", record.backend,
                                  problem.kind == Kind::transfer ? "GB/s" : name_of(problem.dtype));
-  for (const std::string_view name : series_fields) {
+  for (const std::string_view name : series_fields()) {
     // These follow from a convolution's geometry.
     if (problem.kind == Kind::conv && (name == "layout" || name.starts_with("ld"))) continue;
     const auto get = find_field(name)->get;

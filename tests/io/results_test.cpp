@@ -59,9 +59,55 @@ TEST(Results, UnderstandOtherToolsWideHeadings) {
   EXPECT_EQ(results.records[0], test::square_row(8, 1, "my_kernel", Dtype::bfloat16));
   EXPECT_EQ(results.records[2].backend, "torch");
   EXPECT_EQ(describe(results.records[2].problem), "16x16x16 TN float32");
+  EXPECT_EQ(results_of("size,a precision=high\n8,1\n").records.at(0).backend, "a precision=high");
 }
 
 TEST(Results, MayHaveNoRows) { EXPECT_TRUE(results_of("size,tflops\n").records.empty()); }
+
+TEST(Results, TakeTheSpellingsOfATableOfShapes) {
+  for (const char* file :
+       {"m,n,k,Precision,a_t,b_t,batch_count,tflops\n2,3,4,torch.bfloat16,True,F,5,1\n",
+        "shape,data_type,trans_a,batch,tflops\n2x3x4,torch.bfloat16,T,5,1\n",
+        "shape,dtype,precision,layout,transa,batch,tflops\n2x3x4,bf16,fp32,TN,T,5,1\n",
+        "m,n,k,shape,precision,dtype,layout,batch,tflops\n2,3,4,9x9x9,highest,bf16,TN,5,1\n"}) {
+    const Results results = results_of(file);
+    EXPECT_EQ(describe(results.records.at(0).problem), "2x3x4 TN bfloat16 batch 5") << file;
+    EXPECT_TRUE(results.has(0, "dtype") && results.has(0, "layout")) << file;
+  }
+  EXPECT_FALSE(results_of("size,tflops,precision\n8,1,highest\n").has(0, "dtype"));
+  EXPECT_FALSE(results_of("size,tflops,data_type\n8,1,dense\n").has(0, "dtype"));
+}
+
+TEST(Results, RefuseALayoutThatTransaContradicts) {
+  for (const char* file :
+       {"size,tflops,layout,transa\n8,1,NN,T\n", "size,tflops,transa,layout\n8,1,T,NN\n"}) {
+    EXPECT_THAT(test::refusal_of(file), HasSubstr("file:2: the layout is NN, but"));
+  }
+}
+
+TEST(Results, TakeNoOtherQuantityForTflops) {
+  for (const std::string heading : {"cublasGFLOPS", "mine_usec", "ratio", "% of peak", "mine_pct",
+                                    "mine_tflops_std", "speedup (TFLOPS)"}) {
+    const Results results = results_of("size,mine TFLOP/s," + heading + "\n8,1,2\n");
+    EXPECT_EQ(results.records.size(), 1) << heading;
+    EXPECT_THAT(results.warnings, ElementsAre(HasSubstr("'" + heading + "' is not TFLOPS")));
+  }
+}
+
+TEST(Results, KeepEachContextToItsOwnDocument) {
+  const Results results = results_of(R"(
+    {"results": [{"size": 8, "tflops": 1}], "context": {"host": "a", "method": {"Cache": " cold"}}}
+    {"results": [{"size": 8, "tflops": 1}], "context": {"host": "b"}}
+    {"results": [{"size": 8, "tflops": 1}]}
+    {"context": {"host": "d"}}
+    {"size": 8, "tflops": 1})");
+  std::vector<std::string> found;
+  found.reserve(results.records.size());
+  for (const Record& row : results.records) {
+    found.push_back(row.host + " " + std::string(name_of(row.method.cache)));
+  }
+  EXPECT_THAT(found, ElementsAre("a cold", "b warm", " warm", "d warm"));
+}
 
 }  // namespace
 }  // namespace gemmsweep::io

@@ -149,6 +149,9 @@ TEST(SavedFiles, WarnOfWhatMayBeMisread) {
               ElementsAre(HasSubstr("file:3: taken for a comment")));
   EXPECT_THAT(results_of("size,cublas,time_ms,note\n8,1,2,fine\n").warnings,
               ElementsAre(HasSubstr("'time_ms' is not TFLOPS"), HasSubstr("'note' holds text")));
+  EXPECT_THAT(results_of("size;tflops\n8;900\n9;1.429\n").warnings,
+              ElementsAre(HasSubstr("file:3: '1.429' is read as a fraction")));
+  EXPECT_THAT(results_of("size;tflops\n8;900\n9;1.429\n10;1.5\n").warnings, testing::IsEmpty());
 }
 
 TEST(SavedFiles, KeepLettersInAnyEncoding) {
@@ -157,7 +160,9 @@ TEST(SavedFiles, KeepLettersInAnyEncoding) {
   EXPECT_EQ(host(utf16(u"size,tflops,host\n8,1,\u975e\U0001f680\n", true)), "\u975e\U0001f680");
 }
 
-TEST(SavedFiles, NameTheSameCardWithNoBreakSpaces) {
+TEST(SavedFiles, NameTheSameCardWithNoBreakSpacesOrPadding) {
+  const std::string padded = "size,tflops,device\n8,1,A B" + std::string(2, '\0') + "\n";
+  EXPECT_EQ(results_of(padded).records.at(0).device, "A B");
   EXPECT_EQ(results_of("size,tflops,device\n8,1,A\u00a0B\u00a0\n").records.at(0).device, "A B");
 }
 
