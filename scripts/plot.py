@@ -23,7 +23,7 @@ import subprocess
 import sys
 import tempfile
 import textwrap
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -71,7 +71,11 @@ class Grid:
     ys: list[int]
 
     def cells(self, series: Series) -> list[list[Row | None]]:
-        found = {(row[self.x], row[self.y]): row for row in series.rows}
+        """Of a problem that was measured several times the median row, as `show` takes it."""
+        repeats = defaultdict(list)
+        for row in sorted(series.rows, key=lambda row: row["throughput"]):
+            repeats[row[self.x], row[self.y]].append(row)
+        found = {cell: rows[len(rows) // 2] for cell, rows in repeats.items()}
         return [[found.get((x, y)) for x in self.xs] for y in self.ys]
 
 
@@ -139,6 +143,10 @@ def distinct(rows: Iterable[Row], field: str) -> list[Any]:
     return [value for value in dict.fromkeys(column(rows, field)) if value not in (None, "")]
 
 
+def count_of(rows: Iterable[Row], fields: tuple[str, ...]) -> int:
+    return len({tuple(row[field] for field in fields) for row in rows})
+
+
 def figure_text(value: float) -> str:
     return f"{value:.0f}" if value >= 100 else f"{value:.3g}"
 
@@ -189,9 +197,12 @@ def grid_of(all_series: list[Series]) -> Grid | None:
     varying = {tuple(column(rows, name)): name for name in "knm" if len(distinct(rows, name)) > 1}
     if len(varying) != 2:
         return None
+    shape = ("series", "m", "n", "k")
+    if count_of(rows, shape) < count_of(rows, (*shape, "lda", "ldb", "ldc", "image_width")):
+        return None  # one problem would hide another in its cell
     x, y = sorted(varying.values(), key="mnk".index)
     grid = Grid(x, y, sorted(distinct(rows, x)), sorted(distinct(rows, y)))
-    covered = max(len({(row[x], row[y]) for row in series.rows}) for series in all_series)
+    covered = max(count_of(series.rows, (x, y)) for series in all_series)
     return grid if covered > len(grid.xs) * len(grid.ys) / 2 else None
 
 
@@ -542,7 +553,13 @@ def check_before_reading(options: argparse.Namespace, kind: str) -> None:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description="Plot the results of gemmsweep.")
+    parser = argparse.ArgumentParser(
+        description="Plot the results of gemmsweep.",
+        epilog="examples:\n"
+        "  gemmsweep --dtype=float16 | %(prog)s -o sweep.png\n"
+        "  %(prog)s v100.csv h100.json -o both.html",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
     parser.add_argument("files", nargs="*", metavar="FILE", help="default: standard input")
     parser.add_argument(
         "-o", "--output", type=Path, required=True, help="a .png, .svg, .pdf or .html file"

@@ -1,5 +1,6 @@
-"""What the tests of the charts share."""
+"""What the tests of the charts share, and where the programs are."""
 
+import json
 import os
 import subprocess
 import sys
@@ -7,6 +8,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 GEMMSWEEP = os.environ.get("GEMMSWEEP", str(ROOT / "build" / "gemmsweep"))
+TEST_PROGRAMS = Path(GEMMSWEEP).parent / "tests" / "bin"
 
 SWEEP = """\
 size,tflops,backend,dtype,device,mode,agg,peak_tflops,kernel,sm_clock_mhz
@@ -31,3 +33,8 @@ def plotted(output: Path, results: str, *arguments: object) -> Path:
     finished = plot("-o", output, *arguments, stdin=results)
     assert finished.returncode == 0, finished.stderr
     return output
+
+
+def traces(page: Path) -> list[dict]:
+    call = page.read_text(encoding="utf-8").rpartition("Plotly.newPlot(")[2]
+    return json.JSONDecoder().raw_decode(call[call.index("[") :])[0]

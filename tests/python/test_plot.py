@@ -4,7 +4,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from plotting import SWEEP, plot, plotted
+from plotting import SWEEP, plot, plotted, traces
 
 GRID = "m,n,k,tflops\n" + "".join(
     f"{m},{n},768,{100 if m % 8 else 600}\n" for m in (1000, 1001, 1008) for n in (2000, 3000)
@@ -15,11 +15,6 @@ HOSTILE = "_</script><script>alert(1)</script> $\\frac$ &amp;"
 def texts(svg: Path) -> list[str]:
     elements = ElementTree.parse(svg).iter("{http://www.w3.org/2000/svg}text")
     return ["".join(element.itertext()).strip() for element in elements]
-
-
-def traces(page: Path) -> list[dict]:
-    call = page.read_text(encoding="utf-8").rpartition("Plotly.newPlot(")[2]
-    return json.JSONDecoder().raw_decode(call[call.index("[") :])[0]
 
 
 @pytest.mark.parametrize(("name", "start"), [("a.PNG", b"\x89PNG"), ("a.pdf", b"%PDF")])
@@ -65,6 +60,15 @@ def test_two_swept_dimensions_give_a_heat_map(tmp_path):
     assert {"m", "n", "1001", "3000", "standard input, k = 768"} <= set(shown)
     (trace,) = traces(plotted(tmp_path / "a.html", GRID))
     assert trace["z"] == [[600, 100, 600], [600, 100, 600]]
+
+
+def test_a_cell_shows_the_median_of_repeats_and_hides_no_other_problem(tmp_path):
+    repeated = GRID + "1000,2000,768,650\n1000,2000,768,5\n"
+    (trace,) = traces(plotted(tmp_path / "a.html", repeated))
+    assert trace["z"][0][0] == 600
+    padded = "m,n,k,lda,tflops\n8,8,4,,1\n8,16,4,,2\n16,8,4,,3\n16,16,4,,4\n16,16,4,64,5\n"
+    drawn = [y for trace in traces(plotted(tmp_path / "b.html", padded)) for y in trace["y"]]
+    assert sorted(drawn) == [1, 2, 3, 4, 5]
 
 
 def test_the_page_is_self_contained_and_hovers_show_shape_kernel_and_clock(tmp_path):
