@@ -29,6 +29,9 @@ set_source_files_properties(cli/recorded_test.cpp PROPERTIES COMPILE_DEFINITIONS
                             RECORDED_RUNS="${CMAKE_CURRENT_SOURCE_DIR}/cli/recorded")
 add_dependencies(cli_tests gemmsweep scripted)
 gemmsweep_pytest(docs)
+add_executable(rules_probe python/rules_probe.cpp)
+set_target_properties(rules_probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY bin)
+target_link_libraries(rules_probe PRIVATE gemmsweep_measure)
 gemmsweep_pytest(python)
 gemmsweep_pytest(scripts)
 

@@ -64,25 +64,31 @@ class Timer:
         with pacer.load():
             seconds = self.replay(1)[0]
         if sampling.calls_per_sample(seconds) > 16:
-            seconds = device.record(call, 16)(1)[0] / 16
+            several = device.record(call, 16)
+            with pacer.load():
+                seconds = several(1)[0] / 16
         self._calls = sampling.calls_per_sample(seconds)
         self._samples = sampling.samples_per_visit(seconds * self._calls)
         if self._calls > 1:
             self.replay = device.record(call, self._calls)
-        self.load_seconds = 0.0
 
     def burst(self) -> list[float]:
         self._pacer.rest()
         with self._pacer.load():
             seconds = self.replay(self._samples)
-        self.load_seconds += sum(seconds)
         return [sample / self._calls for sample in seconds[1:] or seconds]
+
+    def load_of(self, visits: Sequence[float]) -> float:
+        """The seconds that visits with these times for one call have run."""
+        return sum(visits) * self._calls * self._samples
 
 
 def set_up(device: Device, pacer: Pacer, operands: Operands, row: Row) -> Timer:
     candidates = operands.candidates(row.backend)
     timers = {name: Timer(device, pacer, call) for name, call in candidates.items()}
-    row.kernel = min(timers, key=lambda name: min(timers[name].burst()) if len(timers) > 1 else 0)
+    row.kernel = min(
+        timers, key=lambda name: statistics.median(timers[name].burst()) if len(timers) > 1 else 0
+    )
     timer = timers[row.kernel]
     with pacer.load():
         operands.poison()
@@ -118,7 +124,7 @@ def measure(device: Device, pacer: Pacer, rows: Sequence[Row]) -> None:
                 samples = timer.burst()
                 row.call_seconds += samples
                 visits.append(statistics.median(samples))
-                if not sampling.wants_visit(visits, timer.load_seconds):
+                if not sampling.wants_visit(visits, timer.load_of(visits)):
                     row.noise_pct = sampling.noise_pct(visits)
 
 

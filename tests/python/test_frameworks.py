@@ -2,24 +2,21 @@
 
 import io
 import json
-import os
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
+from plotting import GEMMSWEEP, ROOT
 
-SCRIPTS = Path(__file__).resolve().parents[2] / "scripts"
+SCRIPTS = ROOT / "scripts"
 sys.path.insert(0, str(SCRIPTS))
 
 from framework_bench import check, loop, plan, rows, sampling  # noqa: E402
 
-PROGRAM = os.environ.get("GEMMSWEEP", str(SCRIPTS.parent / "build" / "gemmsweep"))
-
 
 def gemmsweep(*words):
-    return subprocess.run([PROGRAM, *words], capture_output=True, check=True).stdout
+    return subprocess.run([GEMMSWEEP, *words], capture_output=True, check=True).stdout
 
 
 def planned(options):
@@ -93,6 +90,17 @@ def test_gemmsweep_reads_the_rows(tmp_path):
     assert {name: found[0][name] for name in expected} == expected
     header = gemmsweep("--device", "cpu", "--sizes", "1").decode().splitlines()[0].split(",")
     assert set(rows.COLUMNS) <= set(header)
+
+
+def test_choosing_a_kernel_takes_nothing_from_the_budget_of_its_row():
+    class Slow(NumpyDevice):
+        def record(self, call, calls):
+            # Four visits reach the budget, and a choice that counted would end the row at three.
+            seconds = sampling.ROW_BUDGET_SECONDS / 3.5
+            return lambda times: [call() * 0 + seconds] * times
+
+    (row,) = loop.sweep(Slow(), planned("--sizes 20"), ["right"])
+    assert len(row.call_seconds) == 4
 
 
 def test_a_fault_of_the_device_leaves_a_failed_row():
