@@ -65,7 +65,7 @@ bool offers(const Platform& platform, Kind kind, const std::string& backend) {
 }  // namespace
 
 BaselinePlan::BaselinePlan(std::span<const std::string> paths, const Arguments& arguments,
-                           const Sweep& sweep, const DeviceChoice& choice) {
+                           const SweepRecipe& sweep, const DeviceChoice& choice) {
   const std::vector<Problem> own = sweep.problems(arguments, choice.platform->is_gpu());
   std::vector<io::Results> files = load_baselines(paths);
   // What one baseline states goes before the command's own options and defaults.
@@ -87,7 +87,7 @@ void BaselinePlan::add(const Record& row) {
 }
 
 // The command that made the baseline may be repeated as it was.
-void BaselinePlan::check_options(const Arguments& arguments, const Sweep& sweep,
+void BaselinePlan::check_options(const Arguments& arguments, const SweepRecipe& sweep,
                                  const DeviceChoice& choice, std::span<const Problem> own) const {
   const auto require = [&](std::string_view option, bool agrees) {
     if (agrees || !arguments.has(option)) return;

@@ -16,8 +16,8 @@ class BaselinePlan {
  public:
   // What a file leaves out comes from the command's options. Throws InputError for options that
   // describe another plan.
-  BaselinePlan(std::span<const std::string> paths, const Arguments& arguments, const Sweep& sweep,
-               const DeviceChoice& choice);
+  BaselinePlan(std::span<const std::string> paths, const Arguments& arguments,
+               const SweepRecipe& sweep, const DeviceChoice& choice);
 
   [[nodiscard]] const std::vector<analysis::Run>& runs() const { return runs_; }
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
@@ -31,8 +31,8 @@ class BaselinePlan {
 
  private:
   void add(const Record& row);
-  void check_options(const Arguments& arguments, const Sweep& sweep, const DeviceChoice& choice,
-                     std::span<const Problem> own) const;
+  void check_options(const Arguments& arguments, const SweepRecipe& sweep,
+                     const DeviceChoice& choice, std::span<const Problem> own) const;
 
   std::vector<analysis::Run> runs_;
   std::vector<std::string> notes_;

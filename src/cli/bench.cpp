@@ -46,13 +46,24 @@ Bench::Bench(const Invocation& invocation, const DeviceChoice& choice, measure::
   }
 }
 
+void Bench::expect_visitors() {
+  Sensors* const sensors = device_->sensors();
+  if (sensors == nullptr || sensors->read().shared != false) return;
+  sharing_unknown_ = true;
+  note("the other GPUs copy to this one, so another program that starts on it now goes unseen");
+}
+
 std::vector<Record> Bench::measure(std::span<const measure::Job> jobs,
                                    const measure::RecordSink& sink) {
   std::vector<Record> records;
   Progress progress(jobs);
   const double start = settings_.clock->now();
   show_status(progress.line(0));
-  measure::run_jobs(*device_, jobs, settings_, [&](std::span<const Record> block) {
+  measure::run_jobs(*device_, jobs, settings_, [&](std::span<const Record> measured) {
+    std::vector<Record> block(measured.begin(), measured.end());
+    for (Record& record : block) {
+      if (sharing_unknown_) record.telemetry.shared.reset();
+    }
     show_status("");
     if (sink) sink(block);
     for (const Record& record : block) comment_on(record);

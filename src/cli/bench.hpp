@@ -21,6 +21,10 @@ class Bench {
   [[nodiscard]] Device& device() { return *device_; }
   [[nodiscard]] const RunContext& context() const { return context_; }
 
+  // This run's other processes will use the GPU too, and the driver cannot tell them from
+  // strangers. So `shared` is unknown from now on, unless a stranger is there already.
+  void expect_visitors();
+
   // With progress and warnings on standard error. Returns fewer rows after an interruption.
   std::vector<Record> measure(std::span<const measure::Job> jobs,
                               const measure::RecordSink& sink = nullptr);
@@ -32,6 +36,7 @@ class Bench {
   measure::Settings settings_;
   RunContext context_;
   std::set<std::string> said_;
+  bool sharing_unknown_ = false;
 };
 
 // The exit code that these rows, or an interruption, call for. Says why where it is not 0.

@@ -27,8 +27,10 @@ std::vector<std::string> input_paths(const Arguments& arguments) {
 ExitCode compare(const Invocation& invocation) {
   const analysis::CompareRules rules = parse_compare_rules(invocation.arguments);
   const std::vector<std::string> paths = input_paths(invocation.arguments);
+  const std::vector<std::string> bases =
+      baseline_files(std::span(paths).first(paths.size() - 1), invocation.arguments, paths.back());
   const Reports reports = Reports::with_output(invocation.arguments);
-  std::vector<io::Results> files = load_baselines(std::span(paths).first(paths.size() - 1));
+  std::vector<io::Results> files = load_baselines(bases);
   files.push_back(load_results(paths.back()));
 
   const StatedValues stated = stated_in(files);
@@ -46,19 +48,22 @@ ExitCode compare(const Invocation& invocation) {
 }  // namespace
 
 Command compare_command() {
-  return {.name = "compare",
-          .summary = "Judge whether a run got slower: exit 1 if so, 4 if there is no telling",
-          .groups = {{"Files",
-                      {{"BASE", "", "the earlier results, in any format; - is standard input"},
-                       {"NEW", "", "the results to judge"},
-                       {"--baseline", "FILE",
-                        "a further earlier run; several show the real run-to-run noise", true}}},
-                     {"Verdict", compare_rule_options()},
-                     verdict_options()},
-          .examples = {"gemmsweep compare old.json new.json",
-                       "gemmsweep compare a.json new.json --baseline b.json --baseline c.json",
-                       "gemmsweep compare old.csv new.csv --format markdown"},
-          .run = compare};
+  return {
+      .name = "compare",
+      .summary = "Judge whether a run got slower: exit 1 if so, 4 if there is no telling",
+      .groups =
+          {{"Files",
+            {{"BASE", "",
+              "the earlier results in any format, or a folder of such runs; - is standard input"},
+             {"NEW", "", "the results to judge"},
+             {"--baseline", "FILE", "a further earlier run; several show the real run-to-run noise",
+              true}}},
+           {"Verdict", compare_rule_options()},
+           verdict_options()},
+      .examples = {"gemmsweep compare old.json new.json",
+                   "gemmsweep compare baselines new.json --report verdict.xml",
+                   "gemmsweep compare old.csv new.csv --format markdown"},
+      .run = compare};
 }
 
 }  // namespace gemmsweep::cli

@@ -3,7 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 
+#include "cli/launcher.hpp"
+#include "cli/output_options.hpp"
+#include "cli/overwrites.hpp"
 #include "cli/result_files.hpp"
 #include "io/fields.hpp"
 #include "io/output.hpp"
@@ -33,6 +37,28 @@ analysis::CompareRules parse_compare_rules(const Arguments& arguments) {
   rules.mean_threshold_pct =
       arguments.percent("--mean-threshold").value_or(rules.threshold_pct / 3);
   return rules;
+}
+
+std::vector<std::string> baseline_files(std::span<const std::string> paths,
+                                        const Arguments& arguments, const std::string& judged) {
+  std::vector<std::string> others = arguments.all("--report");
+  others.push_back(output_path(arguments));
+  std::ranges::transform(others, others.begin(), expand_path);
+  others.push_back(judged);
+  std::vector<std::string> files;
+  for (const std::string& path : paths) {
+    if (std::error_code missing; !std::filesystem::is_directory(path, missing)) {
+      files.push_back(path);
+      continue;
+    }
+    keep_out_of_baselines(path, others);
+    std::vector<std::string> found = result_files_in(path);
+    std::erase_if(found,
+                  [](const std::string& file) { return io::extension_of(file) == "journal"; });
+    if (found.empty()) throw InputError(fmt::format("{} holds no .json or .csv file", path));
+    files.insert(files.end(), found.begin(), found.end());
+  }
+  return files;
 }
 
 std::vector<io::Results> load_baselines(std::span<const std::string> paths) {

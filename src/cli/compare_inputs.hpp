@@ -16,6 +16,11 @@ namespace gemmsweep::cli {
 std::vector<Option> compare_rule_options();
 analysis::CompareRules parse_compare_rules(const Arguments& arguments);
 
+// The files that these paths name: of a folder, its CSV and JSON files. Neither an output nor
+// the run that is `judged` may lie in such a folder.
+std::vector<std::string> baseline_files(std::span<const std::string> paths,
+                                        const Arguments& arguments, const std::string& judged = "");
+
 // Reads each file once, however often it is named.
 std::vector<io::Results> load_baselines(std::span<const std::string> paths);
 

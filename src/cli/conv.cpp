@@ -90,9 +90,8 @@ bool wants_gemms(const Arguments& arguments) {
 
 std::vector<Problem> plan_convolutions(const Arguments& arguments, bool /*on_gpu*/) {
   const auto listed = arguments.text("--channels");
-  const Sizes channels =
-      listed ? parse_sizes(*listed, "--channels")
-             : sweep_sizes(gemmsweep::Sweep::ladder, fewest_channels, most_channels);
+  const Sizes channels = listed ? parse_sizes(*listed, "--channels")
+                                : sweep_sizes(Sweep::ladder, fewest_channels, most_channels);
   std::vector<TensorFormat> formats = arguments.choices<TensorFormat>("--layout");
   if (formats.empty()) formats = {TensorFormat::nhwc};
   const std::vector<Dtype> dtypes = conv_dtypes(arguments);
@@ -138,7 +137,7 @@ void summarize(const std::vector<Record>& records, const RunContext& context) {
   }
 }
 
-Sweep conv_sweep() {
+SweepRecipe conv_sweep() {
   return {.plan_options = {conv_options()},
           .problems = plan_convolutions,
           .jobs = conv_jobs,

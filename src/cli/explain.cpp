@@ -35,10 +35,7 @@ void require_one_of_each(const Arguments& arguments) {
 
 std::vector<Subject> read_subjects(const Arguments& arguments) {
   require_one_of_each(arguments);
-  Workload workload = read_workload(arguments);
-  for (const std::string& text : arguments.list("--shape")) {
-    workload.listed.push_back({.shape = parse_shape(text, "--shape")});
-  }
+  Workload workload = read_workload_and_shapes(arguments);
   const auto m = arguments.integer("-m"), n = arguments.integer("-n"), k = arguments.integer("-k");
   if (m && n && k) {
     workload.listed.push_back({.shape = {.m = *m, .n = *n, .k = *k}});
@@ -108,10 +105,9 @@ ExitCode run(const Invocation& invocation) {
 }  // namespace
 
 Command explain_command() {
-  OptionGroup work = workload_options();
-  work.options.insert(work.options.begin(),
-                      {{"--shape", "MxNxK", "one GEMM, as BLAS sees it: C is m x n", true},
-                       {"-m", "N", "the same as three numbers: rows of C"},
+  OptionGroup work = workload_and_shape_options();
+  work.options.insert(work.options.begin() + 1,
+                      {{"-m", "N", "the same as three numbers: rows of C"},
                        {"-n", "N", "columns of C"},
                        {"-k", "N", "the inner dimension"}});
   work.options.push_back(

@@ -1,4 +1,5 @@
 #include "cli/explain_report.hpp"
+#include "io/fields.hpp"
 #include "io/json.hpp"
 
 namespace gemmsweep::cli {
@@ -74,7 +75,7 @@ std::string explanation_json(const analysis::Explanation& explanation, const Run
                           {"other_time_us", figure(one.other_time_us)},
                           {"advised_time_us", figure(one.advised_time_us)}});
   }
-  return io::dump_json({{"schema_version", 1},
+  return io::dump_json({{"schema_version", io::schema_version},
                         {"context", io::json_of(context)},
                         {"total_us", figure(explanation.total_us)},
                         {"examined_us", figure(explanation.examined_us)},

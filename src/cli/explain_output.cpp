@@ -7,7 +7,7 @@
 #include "cli/launcher.hpp"
 #include "cli/messages.hpp"
 #include "cli/output_options.hpp"
-#include "cli/reports.hpp"
+#include "cli/overwrites.hpp"
 #include "cli/salvage.hpp"
 
 namespace gemmsweep::cli {

@@ -77,11 +77,11 @@ Judgement judge_against_floors(const analysis::Run& run, const analysis::Floors&
 }  // namespace
 
 OptionGroup gate_options() {
-  OptionGroup group{
-      "Gates (exit 1 on a loss, 4 if there is no telling)",
-      {{"--baseline", "FILE",
-        "repeat this run's plan and method, and compare; several show the run-to-run noise",
-        true}}};
+  OptionGroup group{"Gates (exit 1 on a loss, 4 if there is no telling)",
+                    {{"--baseline", "FILE",
+                      "repeat this run's plan and method, and compare; several, or a folder of "
+                      "them, show the run-to-run noise",
+                      true}}};
   std::vector<Option>& options = group.options;
   std::ranges::copy(compare_rule_options(), std::back_inserter(options));
   options.push_back(

@@ -12,30 +12,12 @@
 #include "cli/health_report.hpp"
 #include "cli/messages.hpp"
 #include "cli/reports.hpp"
-#include "io/results.hpp"
+#include "cli/result_files.hpp"
 
 namespace gemmsweep::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-// A journal is what a killed task leaves. Logs and scripts may lie beside the results.
-std::vector<std::string> files_in(const std::string& folder) {
-  std::vector<std::string> files;
-  std::error_code problem;
-  for (fs::recursive_directory_iterator entry(folder, problem), end; entry != end && !problem;
-       entry.increment(problem)) {
-    const std::string extension = io::extension_of(entry->path().native());
-    if (entry->path().filename().native().starts_with('.')) {
-      entry.disable_recursion_pending();
-    } else if (extension == "json" || extension == "csv" || extension == "journal") {
-      files.push_back(entry->path());
-    }
-  }
-  if (problem) throw InputError(fmt::format("{}: {}", folder, problem.message()));
-  std::ranges::sort(files);
-  return files;
-}
 
 void add_file(analysis::Fleet& fleet, const std::string& path) {
   // A node that crashed may leave an empty file.
@@ -58,7 +40,7 @@ void add_file(analysis::Fleet& fleet, const std::string& path) {
 
 // One damaged file among thousands fails its own GPU, not the whole check.
 void add_folder(analysis::Fleet& fleet, const std::string& folder, const Reports& reports) {
-  for (const std::string& path : files_in(folder)) {
+  for (const std::string& path : result_files_in(folder)) {
     try {
       add_file(fleet, path);
     } catch (const InputError& problem) {
@@ -118,7 +100,7 @@ Command health_command() {
                verdict_options()},
           .examples = {"gemmsweep health node.json --expect 8",
                        "gemmsweep --device all --sizes 8192 --sustained 60 | gemmsweep health -",
-                       "gemmsweep health out/ --expect 1024 --report health.xml"},
+                       "gemmsweep health out/ --expect 16 --report health.xml"},
           .run = health};
 }
 

@@ -3,24 +3,35 @@
 
 #include "cli/commands.hpp"
 #include "cli/inventory.hpp"
+#include "cli/messages.hpp"
 #include "cli/output_options.hpp"
 #include "core/machine.hpp"
+#include "core/peaks.hpp"
 #include "core/text.hpp"
 #include "io/escape.hpp"
+#include "io/fields.hpp"
 #include "io/json.hpp"
 
 namespace gemmsweep::cli {
 namespace {
 
-enum class InfoFormat : std::uint8_t { table, json };
+using io::cell;
+
+enum class InfoFormat : std::uint8_t { table, csv, json };
 
 constexpr auto names_of(InfoFormat /*tag*/) {
-  return std::to_array<Named<InfoFormat>>(
-      {{InfoFormat::table, "table"}, {InfoFormat::json, "json"}});
+  using enum InfoFormat;
+  return std::to_array<Named<InfoFormat>>({{table, "table"}, {csv, "csv"}, {json, "json"}});
 }
 
 constexpr std::string_view dense_note =
     "Peaks are dense. Datasheets often print the sparse figure, which is double.";
+
+// A device reports 0 for what it does not know.
+template <class Number>
+io::Cell known(Number value) {
+  return value > 0 ? cell(value) : io::Cell();
+}
 
 std::string fact_lines(const Facts& facts) {
   std::string text;
@@ -64,28 +75,46 @@ std::string as_text(const Inventory& inventory) {
   return text;
 }
 
-template <class Value>
-io::Json or_null(const std::optional<Value>& value) {
-  return value ? io::Json(*value) : io::Json();
+// A row for each device, with the same columns on every machine, so that files can be joined.
+std::string as_csv(const Inventory& inventory) {
+  io::Table table{.columns = {"host", "selector", "device", "device_id", "driver",
+                              "compute_capability", "processors", "clock_mhz", "memory_bytes",
+                              "bandwidth_gbs", "pcie_generation", "pcie_width", "warnings"}};
+  for (const Dtype dtype : all_values<Dtype>())
+    table.columns.push_back(fmt::format("peak_{}", name_of(dtype)));
+  for (const DeviceEntry& device : inventory.devices) {
+    const DeviceInfo& info = device.info;
+    const PcieLink pcie = device.surroundings ? device.surroundings->link.pcie : PcieLink{};
+    auto& row = table.rows.emplace_back(
+        std::vector{cell(host_name()), cell(info.selector), cell(info.name), cell(info.id),
+                    cell(info.driver), cell(info.compute_capability), cell(info.processors),
+                    known(info.clock_mhz), known(info.memory_bytes), known(info.bandwidth_gbs),
+                    known(pcie.generation), known(pcie.width), cell(join(device.warnings, "; "))});
+    for (const Dtype dtype : all_values<Dtype>()) {
+      const auto peak = peak_of(info, dtype, traits_of(dtype).accumulator);
+      row.push_back(peak ? cell(peak->tflops()) : io::Cell());
+    }
+  }
+  return io::format_table(table, io::TableFormat::csv);
 }
 
 io::Json surroundings_json(const Surroundings& around) {
-  const auto known = [](auto value) { return value > 0 ? io::Json(value) : io::Json(); };
+  const auto number = [](int value) { return io::json_of(known(value)); };
   const PcieLink& pcie = around.link.pcie;
   const topology::Rdma& rdma = around.rdma;
   return {{"host_link",
-           {{"pcie_generation", known(pcie.generation)},
-            {"pcie_width", known(pcie.width)},
-            {"card_generation", known(pcie.card_generation)},
-            {"card_width", known(pcie.card_width)},
-            {"slot_generation", known(pcie.slot_generation)},
+           {{"pcie_generation", number(pcie.generation)},
+            {"pcie_width", number(pcie.width)},
+            {"card_generation", number(pcie.card_generation)},
+            {"card_width", number(pcie.card_width)},
+            {"slot_generation", number(pcie.slot_generation)},
             {"nvlink", around.link.nvlink},
             {"degraded", !around.link.warnings.empty()},
             {"remark", around.link.remark}}},
-          {"numa_node", or_null(around.link.numa_node)},
+          {"numa_node", io::json_of(cell(around.link.numa_node))},
           {"gpudirect_rdma",
            {{"ready", rdma.missing.empty()},
-            {"device_support", or_null(rdma.device_support)},
+            {"device_support", io::json_of(cell(rdma.device_support))},
             {"peer_memory_module", rdma.peer_memory_module},
             {"dma_buf", rdma.dma_buf},
             {"adapters", io::json_of(adapter_table(rdma))},
@@ -102,7 +131,7 @@ std::string as_json(const Inventory& inventory) {
     entry["peaks_source"] = device.peaks_source;
     if (device.surroundings) entry.update(surroundings_json(*device.surroundings));
   }
-  return io::dump_json({{"schema_version", 1},
+  return io::dump_json({{"schema_version", io::schema_version},
                         {"version", program_version()},
                         {"host", host_name()},
                         {"libraries", inventory.libraries},
@@ -116,7 +145,13 @@ ExitCode info(const Invocation& invocation) {
   const InfoFormat format = output_format(invocation.arguments, InfoFormat::table);
   const io::Output output(output_path(invocation.arguments));
   const Inventory inventory = take_inventory(*invocation.platforms);
-  output.write(format == InfoFormat::json ? as_json(inventory) : as_text(inventory));
+  if (format == InfoFormat::csv) {
+    for (const auto& [what, cause] : inventory.unavailable)
+      note(fmt::format("{}: {}", what, cause));
+    output.write(as_csv(inventory));
+  } else {
+    output.write(format == InfoFormat::json ? as_json(inventory) : as_text(inventory));
+  }
   return inventory.broken ? ExitCode::failure : ExitCode::ok;
 }
 
@@ -126,8 +161,10 @@ Command info_command() {
   return {.name = "info",
           .summary = "List the devices, links, libraries, backends and peaks of this machine",
           .groups = {{"Output",
-                      {output_option(), one_of(every<InfoFormat>,
-                                               {"--format", "NAME", "table (default) or json"})}}},
+                      {output_option(),
+                       one_of(every<InfoFormat>,
+                              {"--format", "NAME",
+                               "table (default), json, or csv: a row for each device"})}}},
           .examples = {"gemmsweep info", "gemmsweep info --format json"},
           .run = info};
 }

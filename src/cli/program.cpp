@@ -4,15 +4,14 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <csignal>
-#include <iterator>
 
 #include "cli/commands.hpp"
 #include "cli/completion.hpp"
 #include "cli/help.hpp"
 #include "cli/messages.hpp"
 #include "cli/mistakes.hpp"
+#include "cli/overwrites.hpp"
 #include "cli/parser.hpp"
 #include "cli/screen.hpp"
 #include "core/machine.hpp"
@@ -25,25 +24,6 @@ const Command& find_command(const std::vector<Command>& commands, const std::str
   const auto found = std::ranges::find(commands, name, &Command::name);
   if (found == commands.end()) reject_command(name);
   return *found;
-}
-
-// Every file that an option or an argument names is read, except for the outputs.
-void protect_inputs(const Command& command, const Arguments& arguments) {
-  constexpr std::array<std::string_view, 2> outputs{"--output", "--report"};
-  std::vector<std::string> inputs;
-  for (const Option& option : command.options()) {
-    if (!option.names_file() || std::ranges::count(outputs, option.name()) > 0) continue;
-    std::ranges::copy(arguments.all(option.name()), std::back_inserter(inputs));
-  }
-  if (const auto model = arguments.text("--model")) inputs.push_back(*model + "/config.json");
-  for (const std::string_view option : outputs) {
-    for (const std::string& output : arguments.all(option)) {
-      const auto is_output = [&](const std::string& input) { return io::same_file(input, output); };
-      if (output == "-" || std::ranges::none_of(inputs, is_output)) continue;
-      throw InputError(fmt::format("{} would overwrite {}, which is an input; name another file",
-                                   option, output));
-    }
-  }
 }
 
 ExitCode print(const std::string& text) {

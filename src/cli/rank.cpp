@@ -10,6 +10,7 @@
 #include "cli/rank_work.hpp"
 #include "cli/workload_options.hpp"
 #include "core/text.hpp"
+#include "io/fields.hpp"
 #include "io/json.hpp"
 
 namespace gemmsweep::cli {
@@ -87,7 +88,7 @@ ExitCode rank(const Invocation& invocation) {
       table_of(ranking, format == io::TableFormat::table || format == io::TableFormat::markdown);
   output.write(format != io::TableFormat::json
                    ? io::format_table(table, format)
-                   : io::dump_json({{"schema_version", 1},
+                   : io::dump_json({{"schema_version", io::schema_version},
                                     {"efficiency", io::json_of(cell(ranking.efficiency))},
                                     {"notes", notes},
                                     {"ranking", io::json_of(table)}}));
@@ -101,7 +102,7 @@ Command rank_command() {
   return {.name = "rank",
           .summary = "Rank GPUs for a precision, a mix or a model; needs no GPU",
           .groups = {rank_work_options(),
-                     workload_options(),
+                     workload_and_shape_options(),
                      rank_card_options(),
                      {"Output",
                       {output_option(),

@@ -8,6 +8,7 @@
 
 #include "cli/assumptions.hpp"
 #include "cli/device_options.hpp"
+#include "cli/messages.hpp"
 #include "cli/result_files.hpp"
 #include "core/key.hpp"
 #include "core/text.hpp"

@@ -74,12 +74,12 @@ OptionGroup rank_work_options() {
 }
 
 analysis::Work parse_work(const Arguments& arguments) {
-  const Workload workload = read_workload(arguments);
+  const Workload workload = read_workload_and_shapes(arguments);
   const std::string_view mix_option = arguments.has("--mix") ? "--mix" : "--time-mix";
   if (arguments.has(mix_option) && (arguments.has("--dtype") || !workload.empty() ||
                                     (arguments.has("--mix") && arguments.has("--time-mix")))) {
     throw InputError(
-        fmt::format("{} describes all of the work: give no other mix, --dtype, --shapes, "
+        fmt::format("{} describes all of the work: give no other mix, --dtype, --shape, --shapes, "
                     "--linear or --model with it",
                     mix_option));
   }

@@ -3,29 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <utility>
 
 #include "cli/launcher.hpp"
 #include "cli/messages.hpp"
 #include "cli/output_options.hpp"
+#include "cli/overwrites.hpp"
 
 namespace gemmsweep::cli {
-namespace {
-
-// Also where neither exists yet.
-bool same_place(const std::string& first, const std::string& second) {
-  namespace fs = std::filesystem;
-  std::error_code ignored;
-  const auto resolved = [&](const std::string& path) {
-    return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
-  };
-  if (fs::exists(first, ignored)) return io::same_file(first, second);
-  return !resolved(first).empty() && resolved(first) == resolved(second);
-}
-
-}  // namespace
-
 Option report_option() {
   return {"--report", "FILE",
           "write the verdict here too, as .md, .xml (JUnit), .json, .csv or .txt", true};
@@ -38,18 +23,6 @@ OptionGroup verdict_options() {
                   {"--format", "NAME",
                    "table (default), json, csv, markdown or junit; the extension of -o picks it"}),
            report_option()}};
-}
-
-void check_distinct(const std::string& path, std::string_view option,
-                    std::span<const std::string> others) {
-  if (path.empty() || path == "-") return;
-  for (const std::string& other : others) {
-    if (!same_place(path, other)) continue;
-    throw InputError(
-        fmt::format("{} {} would overwrite {}, which this command also uses; name "
-                    "another file",
-                    option, path, other));
-  }
 }
 
 Reports::Reports(const Arguments& arguments, std::vector<std::string> protected_files)

@@ -1,7 +1,6 @@
 // Where a verdict goes.
 #pragma once
 
-#include <span>
 #include <string>
 #include <vector>
 
@@ -16,10 +15,6 @@ Option report_option();
 
 // -o, --format and --report, for a command whose answer is a verdict.
 OptionGroup verdict_options();
-
-// Throws InputError where writing `path` would destroy one of the others.
-void check_distinct(const std::string& path, std::string_view option,
-                    std::span<const std::string> others);
 
 constexpr io::Check::Result check_result(analysis::Grade grade) {
   using enum io::Check::Result;

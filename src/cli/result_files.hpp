@@ -2,22 +2,17 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
-#include "cli/messages.hpp"
 #include "io/results.hpp"
 
 namespace gemmsweep::cli {
 
 // Reads the file, and tells the user what was doubtful or missing in it.
-inline io::Results load_results(const std::string& path) {
-  io::Results results = io::read_results(path);
-  for (const std::string& message : results.warnings) warning(message);
-  if (results.records.empty()) {
-    warning(results.name + " has no rows");
-  } else if (!results.complete) {
-    warning(results.name + " is from a run that did not finish");
-  }
-  return results;
-}
+io::Results load_results(const std::string& path);
+
+// Its .json, .csv and .journal files at any depth, in the order of their names, without hidden
+// ones.
+std::vector<std::string> result_files_in(const std::string& folder);
 
 }  // namespace gemmsweep::cli

@@ -9,7 +9,7 @@
 namespace gemmsweep::cli {
 namespace {
 
-Sweep gemm_sweep() {
+SweepRecipe gemm_sweep() {
   return {.plan_options = {shape_options(), workload_options(), problem_options()},
           .problems = plan_problems,
           .summarize = show_sweep_summary};
@@ -26,7 +26,8 @@ Command run_command() {
           .examples = {"gemmsweep --dtype=float16 > sweep.csv",
                        "gemmsweep --sizes 8192,8933 --backend all --format table",
                        "gemmsweep --shape 50257x4096x768 --layout TN --dtype bf16",
-                       "gemmsweep -m 1024:2048:8 -n 4096 -k 4096 --format pairs"},
+                       "gemmsweep -m 1024:2048:8 -n 4096 -k 4096 --format pairs",
+                       "gemmsweep --baseline baselines -o results.json --report verdict.md"},
           .run = run};
 }
 

@@ -37,9 +37,8 @@ ExitCode show(const Invocation& invocation) {
   if (format == io::TableFormat::json) {
     output.write(overview_json(overview));
   } else if (format == io::TableFormat::table) {
-    const Screen screen =
-        output.is_terminal() ? screen_of(STDOUT_FILENO, narrowest_chart) : Screen();
-    output.write(summary_text(overview, screen, overview.cliffs.size()));
+    output.write(output.is_terminal() ? terminal_summary(overview, STDOUT_FILENO)
+                                      : summary_text(overview));
   } else {
     output.write(io::format_table(cliffs_table(overview), format));
   }

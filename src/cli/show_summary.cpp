@@ -8,6 +8,7 @@
 #include <set>
 
 #include "cli/messages.hpp"
+#include "core/key.hpp"
 #include "core/text.hpp"
 #include "io/escape.hpp"
 #include "io/table.hpp"
@@ -15,7 +16,7 @@
 namespace gemmsweep::cli {
 namespace {
 
-constexpr std::size_t cliffs_after_sweep = 8;
+constexpr std::size_t cliffs_on_terminal = 8;
 
 // The last column stays free, as in the chart.
 std::string paragraph(std::string_view unsafe, const Screen& screen) {
@@ -80,7 +81,7 @@ std::string cliffs_text(const Overview& overview, const Screen& screen, std::siz
     table = cliff_table(overview, listed, false);
   std::string text = "Cliffs, worst first:\n" + table;
   if (listed.size() < overview.cliffs.size()) {
-    text += fmt::format("and {} more, which `gemmsweep show` lists\n",
+    text += fmt::format("and {} more: `gemmsweep show FILE | less` lists them all\n",
                         overview.cliffs.size() - listed.size());
   }
   text += "\nEvidence, for the worst cliff of each cause:\n";
@@ -96,9 +97,7 @@ std::string cliffs_text(const Overview& overview, const Screen& screen, std::siz
   return text;
 }
 
-}  // namespace
-
-std::string summary_text(const Overview& overview, const Screen& screen, std::size_t most_cliffs) {
+std::string summary(const Overview& overview, const Screen& screen, std::size_t most_cliffs) {
   std::string text = devices_line(overview, screen) + draw_chart(overview, screen) + '\n';
   for (std::size_t index = 0; index < overview.curves.size(); ++index) {
     text += curve_line(overview, index, screen);
@@ -106,6 +105,30 @@ std::string summary_text(const Overview& overview, const Screen& screen, std::si
   // Only products are searched for cliffs.
   if (overview.unit == throughput_unit(Kind::transfer)) return text;
   return text + '\n' + cliffs_text(overview, screen, most_cliffs);
+}
+
+// Nothing for a problem that `explain` would take for another by its shape, dtype and layout.
+std::string next_step(const Overview& overview) {
+  if (overview.cliffs.empty()) return "";
+  const auto& [curve, cliff] = overview.cliffs.front();
+  const Problem& worst = overview.record(overview.curves[curve], cliff.row).problem;
+  const Problem plain = make_gemm({worst.m, worst.n, worst.k}, worst.dtype, worst.layout);
+  if (without_labels(worst) != without_labels(plain)) return "";
+  return fmt::format(
+      "\nTo measure remedies for the worst one:\n  gemmsweep explain --shape {}x{}x{} --dtype {} "
+      "--layout {}\n",
+      worst.m, worst.n, worst.k, name_of(worst.dtype), name_of(worst.layout));
+}
+
+}  // namespace
+
+std::string summary_text(const Overview& overview) {
+  return summary(overview, Screen(), overview.cliffs.size());
+}
+
+std::string terminal_summary(const Overview& overview, int descriptor) {
+  return summary(overview, screen_of(descriptor, narrowest_chart), cliffs_on_terminal) +
+         next_step(overview);
 }
 
 void show_sweep_summary(const std::vector<Record>& records, const RunContext& context) {
@@ -117,9 +140,7 @@ void show_sweep_summary(const std::vector<Record>& records, const RunContext& co
   const Overview overview = overview_of(std::move(files));
   const auto is_sweep = [](const Curve& curve) { return curve.best && curve.rows.size() > 1; };
   if (std::ranges::none_of(overview.curves, is_sweep)) return;
-  const std::string text =
-      summary_text(overview, screen_of(STDERR_FILENO, narrowest_chart), cliffs_after_sweep);
-  print_for_people('\n' + text);
+  print_for_people('\n' + terminal_summary(overview, STDERR_FILENO));
 }
 
 }  // namespace gemmsweep::cli

@@ -5,11 +5,13 @@
 #include <algorithm>
 
 #include "cli/bench.hpp"
+#include "cli/compare_inputs.hpp"
 #include "cli/interrupt.hpp"
 #include "cli/launcher.hpp"
 #include "cli/messages.hpp"
 #include "cli/method_options.hpp"
 #include "cli/output_options.hpp"
+#include "cli/overwrites.hpp"
 #include "cli/reports.hpp"
 #include "cli/resume.hpp"
 #include "cli/sweep_run.hpp"
@@ -75,7 +77,7 @@ ExitCode pass_judgement(const SweepRun& run, const Gate& gate, const Reports& re
 
 }  // namespace
 
-std::vector<OptionGroup> sweep_options(const Sweep& sweep) {
+std::vector<OptionGroup> sweep_options(const SweepRecipe& sweep) {
   std::vector<OptionGroup> groups = sweep.plan_options;
   groups.push_back(device_options());
   groups.push_back(method_options());
@@ -95,7 +97,7 @@ std::vector<OptionGroup> sweep_options(const Sweep& sweep) {
   return groups;
 }
 
-ExitCode run_sweep(const Invocation& invocation, const Sweep& sweep) {
+ExitCode run_sweep(const Invocation& invocation, const SweepRecipe& sweep) {
   const Arguments& arguments = invocation.arguments;
   if (const auto task = launcher_task(); task && task->tasks > 1) {
     speak_for(fmt::format("rank {}", task->rank));
@@ -106,6 +108,7 @@ ExitCode run_sweep(const Invocation& invocation, const Sweep& sweep) {
   const std::string path = own_path(output_path(arguments), "-o");
   std::vector<std::string> files = arguments.all("--baseline");
   std::ranges::transform(files, files.begin(), expand_path);
+  files = baseline_files(files, arguments);
   check_distinct(path, "-o", files);
 
   DeviceChoice choice = choose_device(invocation);

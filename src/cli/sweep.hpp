@@ -9,7 +9,7 @@
 
 namespace gemmsweep::cli {
 
-struct Sweep {
+struct SweepRecipe {
   // The options that `problems` reads.
   std::vector<OptionGroup> plan_options;
   // At least one valid problem. Touches no device; `on_gpu` is also true in a dry run.
@@ -23,8 +23,8 @@ struct Sweep {
 };
 
 // The plan's options, then those for the device, the method, the output and the gates.
-std::vector<OptionGroup> sweep_options(const Sweep& sweep);
+std::vector<OptionGroup> sweep_options(const SweepRecipe& sweep);
 
-ExitCode run_sweep(const Invocation& invocation, const Sweep& sweep);
+ExitCode run_sweep(const Invocation& invocation, const SweepRecipe& sweep);
 
 }  // namespace gemmsweep::cli

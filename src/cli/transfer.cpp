@@ -8,12 +8,12 @@
 namespace gemmsweep::cli {
 namespace {
 
-Sweep transfer_sweep() { return {.plan_options = {transfer_options(), crossover_options()}}; }
+SweepRecipe transfer_sweep() { return {.plan_options = {transfer_options(), crossover_options()}}; }
 
 ExitCode transfer(const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
   const std::optional<Dtype> dtype = crossover_dtype(arguments);
-  Sweep sweep = transfer_sweep();
+  SweepRecipe sweep = transfer_sweep();
   sweep.problems = [](const Arguments& given, bool /*on_gpu*/) { return plan_transfers(given); };
   sweep.jobs = [&](std::span<const Problem> problems, const DeviceChoice& choice, Device& device) {
     return plan_jobs(on_each_route(problems, arguments, device), choice, device);

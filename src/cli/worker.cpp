@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "cli/bench.hpp"
 #include "cli/interrupt.hpp"
 #include "cli/messages.hpp"
@@ -16,8 +18,11 @@ void serve_device(const CrewPlan& plan, int index, const Channel& parent) {
   choice.index = index;
   speak_for(fmt::format("{}:{}", choice.platform->name(), index));
   Bench bench(*plan.invocation, choice, plan.settings);
-  parent.send({ready, io::journal_header(bench.context()) +
-                          encode_jobs(plan.jobs(choice, bench.device()))});
+  const Jobs planned = plan.jobs(choice, bench.device());
+  // No worker copies before all are ready.
+  const auto to_peer = [](const measure::Job& job) { return job.problem.route.peer.has_value(); };
+  if (std::ranges::any_of(planned, to_peer)) bench.expect_visitors();
+  parent.send({ready, io::journal_header(bench.context()) + encode_jobs(planned)});
   while (const auto request = parent.receive()) {
     bench.measure(jobs_of(decode_rows(*request).records), [&](std::span<const Record> block) {
       parent.send({rows, io::journal_lines(block)});

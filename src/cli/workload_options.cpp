@@ -76,6 +76,12 @@ void note_stored_dtype(const ModelConfig& config, const std::string& file) {
 ModelConfig read_model(const Arguments& arguments, Network network) {
   std::filesystem::path path = *arguments.text("--model");
   if (std::error_code ignored; is_directory(path, ignored)) path /= "config.json";
+  if (std::error_code problem; !path.empty() && path != "-" && !exists(path, problem) && !problem) {
+    throw InputError(
+        fmt::format("--model: there is no file {}; give the model's config.json or its folder, as "
+                    "gemmsweep downloads nothing",
+                    path.string()));
+  }
   io::TextReader text = open_input("--model", path.string());
   network.config = io::read_model_config(text);
   for (const std::string& line : text.warnings()) warning(line);
@@ -156,6 +162,21 @@ Workload read_workload(const Arguments& arguments) {
   inputs.push_back(arguments.text("--model").value_or(""));
   if (std::ranges::count(inputs, "-") > 1) throw InputError("standard input can be read only once");
   return {.listed = listed_gemms(arguments), .networks = networks(arguments)};
+}
+
+OptionGroup workload_and_shape_options() {
+  OptionGroup group = workload_options();
+  group.options.insert(group.options.begin(),
+                       {"--shape", "MxNxK", "one GEMM, as BLAS sees it: C is m x n", true});
+  return group;
+}
+
+Workload read_workload_and_shapes(const Arguments& arguments) {
+  Workload workload = read_workload(arguments);
+  for (const std::string& text : arguments.list("--shape")) {
+    workload.listed.push_back({.shape = parse_shape(text, "--shape")});
+  }
+  return workload;
 }
 
 }  // namespace gemmsweep::cli

@@ -22,4 +22,8 @@ OptionGroup workload_options();
 // Reads the files, so call it once. Says on standard error what the GEMMs leave out.
 Workload read_workload(const Arguments& arguments);
 
+// The same two with --shape, for a command that has no sweep of shapes.
+OptionGroup workload_and_shape_options();
+Workload read_workload_and_shapes(const Arguments& arguments);
+
 }  // namespace gemmsweep::cli

@@ -26,6 +26,21 @@ TEST_F(Gate, RepeatsTheBaselinesPlanAndMethodFromCsvOrJson) {
   }
 }
 
+TEST_F(Gate, AFolderStandsForItsRunsAndTakesInNoNewOne) {
+  expect("mkdir runs; scripted --baseline runs", 2, "runs holds no .json or .csv file");
+  expect("cp base.json runs/1.json; scripted --sizes 48 -o runs/2.csv; echo x >runs/notes.txt", 0);
+  expect("scripted --baseline runs/ -o runs.json", 0, "of 12 rows, 12 same");
+  expect("SCRIPT=slow=48 scripted --baseline runs", 1, "2 slower");
+  expect("gemmsweep compare runs runs.json", 0, "of 12 rows, 12 same");
+  for (const std::string command :
+       {"scripted --baseline runs/ -o runs/1.json", "scripted --baseline runs -o ./runs/3.json",
+        "scripted --baseline . --report v.csv", "gemmsweep compare runs runs/1.json",
+        "gemmsweep compare runs runs.json -o runs/2.csv"}) {
+    expect(command, 2, "would lie among the baselines");
+  }
+  expect("cmp base.json runs/1.json && ls runs | xargs", 0, "1.json 2.csv notes.txt\n");
+}
+
 TEST_F(Gate, ConvolutionsAndTransfersAreGatedResumedAndCheckedAlike) {
   for (const std::string plan : {"conv --channels 3,8 --image 8", "transfer --sizes 1K,4K"}) {
     const std::string command = " scripted " + plan;

@@ -34,6 +34,11 @@ class Rank : public testing::Test {
   Scratch scratch_;
 };
 
+TEST_F(Rank, TakesALoneShape) {
+  // 2 x 1000 x 2000 x 4000 operations at 100 TFLOPS.
+  EXPECT_EQ(columns("--gpus Big --shape 1000x2000x4000", "5"), "0.16\n");
+}
+
 TEST_F(Rank, InAMixTimesAddNotRates) {
   // 1 / (0.75 / 100 + 0.25 / 10) = 30.77, where adding rates would give 77.5.
   EXPECT_EQ(columns("--gpus big,even,old --mix float16=75,fp32=25 --relative-to Even", "1,3,6,12"),

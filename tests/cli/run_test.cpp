@@ -154,5 +154,15 @@ TEST(Info, ShowsEachPeakWithItsArithmetic) {
   EXPECT_THAT(shell("gemmsweep info --format json").out, HasSubstr("\"openblas\""));
 }
 
+TEST(Info, CsvHasARowForEachDeviceThatWorks) {
+  const Outcome outcome =
+      shell("SCRIPT='gpus=2 dead=0 width=8' scripted info --format csv | cut -d, -f2,4,12");
+  EXPECT_EQ(outcome.code, 3);
+  EXPECT_EQ(outcome.out, "selector,device_id,pcie_width\ncuda:1,GPU-scripted-1,8\ncpu,cpu,\n");
+  EXPECT_THAT(outcome.err, HasSubstr("cuda:0: the scripted GPU fell off the bus"));
+  EXPECT_THAT(shell("scripted info --format csv | cut -d, -f14,15").out,
+              StartsWith("peak_float16,peak_float32\n989.43,66.9082\n"));
+}
+
 }  // namespace
 }  // namespace gemmsweep::test

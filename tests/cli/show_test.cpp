@@ -105,6 +105,19 @@ TEST_F(Show, HasColourOnlyOnATerminalThatWantsIt) {
               testing::AllOf(HasSubstr("Cliffs"), Not(HasSubstr("\x1b"))));
 }
 
+TEST_F(Show, KeepsTheChartInViewOnATerminalAndNamesTheNextStep) {
+  std::string rows = "size,tflops\n";
+  for (int size = 1024; size < 1104; size += 8) {
+    rows += std::to_string(size) + ",90\n" + std::to_string(size + 1) +
+            (size == 1032 ? ",5\n" : ",9\n");
+  }
+  scratch.write("many.csv", rows);
+  EXPECT_THAT(on_terminal("gemmsweep show many.csv").out,
+              testing::AllOf(HasSubstr("and 2 more"),
+                             HasSubstr("explain --shape 1033x1033x1033 --dtype float16")));
+  EXPECT_EQ(run("gemmsweep show many.csv | grep -c 'x  alignment'").out, "10\n");
+}
+
 TEST_F(Show, EndsASweepOnATerminalOnly) {
   const std::string sweep = "gemmsweep --device cpu --sizes 32,64 --dtype float32 >rows.csv";
   EXPECT_THAT(on_terminal(sweep).out, HasSubstr(" blas float32: best "));

@@ -115,6 +115,18 @@ TEST(Transfer, BadOptionsAreNamed) {
   }
 }
 
+TEST(Transfers, ARunsOwnPeerCopiesAreNotTakenForAnotherProgram) {
+  const auto sharing = [](const std::string& script, const std::string& direction) {
+    const std::string command = "SCRIPT='gpus=2 " + script + "' scripted transfer --device all";
+    return results_in(shell(command + " --sizes 1K --direction " + direction).out)
+        .records.at(0)
+        .telemetry.shared;
+  };
+  EXPECT_EQ(sharing("", "within"), false);
+  EXPECT_EQ(sharing("", "within,to_peer"), std::nullopt);
+  EXPECT_EQ(sharing("shared=1", "within,to_peer"), true);
+}
+
 TEST(Links, InfoAndTransferWarnOfADegradedOne) {
   const std::string warning = "warning: the PCIe link is degraded: x4 of the card's x16";
   const Outcome info = shell("SCRIPT=width=4 scripted info");

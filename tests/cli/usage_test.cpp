@@ -62,6 +62,7 @@ TEST_F(Usage, AMisplacedWordGetsAHint) {
            {"256:1024:x2", "did you mean --sizes 256:1024:x2?"},
            {"explain 8x9x10", "did you mean --shape 8x9x10?"},
            {"explain a.csv", "a table or a log to --shapes"},
+           {"explain --model gpt2 --tokens 8", "give the model's config.json"},
            {"--dtype fp16 conv", "a command goes first"},
            {"--sizes 512 1024", "join the values of --sizes by commas"},
            {"--baseline a.csv a.csv", "write --baseline before each of its values"},
