@@ -21,8 +21,7 @@ jobs:
       - name: Compare with the baselines
         run: |
           status=0
-          gemmsweep --baseline baselines/1.json --baseline baselines/2.json \
-            --baseline baselines/3.json -o results.json --report verdict.md || status=$?
+          gemmsweep --baseline baselines -o results.json --report verdict.md || status=$?
           if [ -f verdict.md ]; then cat verdict.md >>"$GITHUB_STEP_SUMMARY"; fi
           # Exit 4 is no regression, and no pass either. To let it through, add `exit 0` here.
           if [ "$status" -eq 4 ]; then echo "::warning::No verdict: see the summary"; fi

@@ -4,9 +4,7 @@ gemm-speed:
   resource_group: gemm-gpu # two jobs on one card give no verdict
   timeout: 20 minutes
   script:
-    - >-
-      gemmsweep --baseline baselines/1.json --baseline baselines/2.json
-      --baseline baselines/3.json -o results.json --report verdict.xml
+    - gemmsweep --baseline baselines -o results.json --report verdict.xml
   allow_failure:
     exit_codes: 4 # no verdict shows as a warning
   artifacts:

@@ -131,7 +131,7 @@ Command explain_command() {
       .examples = {"gemmsweep explain --model config.json --tokens 4096 --training",
                    "gemmsweep explain --linear 768:50257 --tokens 4096 --dtype bf16",
                    "gemmsweep explain --shape 8933x8933x8933",
-                   "gemmsweep explain --shapes cublaslt.log -o rows.csv --report advice.json"},
+                   "gemmsweep explain --shapes gemms.log -o rows.csv --report advice.json"},
       .run = run};
   command.remove("--order");
   return command;
