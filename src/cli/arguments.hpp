@@ -18,7 +18,7 @@ namespace gemmsweep::cli {
 class Arguments {
  public:
   void add(std::string_view name, std::string value);
-  // What to offer in place of an unknown value, where the option takes only some of an enum's.
+  // What to offer in place of an unknown value: an option may take only some of an enum's.
   void offer(std::string_view name, std::vector<std::string> choices);
 
   [[nodiscard]] bool has(std::string_view name) const;
@@ -57,10 +57,12 @@ class Arguments {
   template <class Enum>
   [[nodiscard]] Enum parse(std::string_view text, std::string_view name) const {
     const auto offered = offered_.find(name);
-    const bool some =
-        offered != offered_.end() && offered->second.size() < all_values<Enum>().size();
-    if (some && !from_name<Enum>(text)) reject_choice(text, name, offered->second);
-    return parse_name<Enum>(text, name);
+    if (from_name<Enum>(text) || offered == offered_.end()) return parse_name<Enum>(text, name);
+    std::vector<std::string> spellings;
+    for (const auto& [value, spelling] : names_of(Enum{})) {
+      if (std::ranges::count(offered->second, name_of(value)) > 0) spellings.emplace_back(spelling);
+    }
+    reject_choice(text, name, offered->second, spellings);
   }
 
   ByName values_;

@@ -20,15 +20,20 @@ CLI::Option* declare(CLI::App& app, const Option& option) {
   return declared->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
 }
 
-// CLI11 would give "--dtype" or "--dtype=" the next option as its value.
-void require_values(const Command& command, std::span<const std::string> words) {
+// CLI11 would give "--dtype" or "--dtype=" the next option as its value, and has a riddle for
+// "--resume=1".
+void check_values(const Command& command, std::span<const std::string> words) {
   for (std::size_t i = 0; i < words.size() && words[i] != "--"; ++i) {
-    std::string_view flag = words[i];
-    const bool cut = flag.ends_with('=');
-    if (cut) flag.remove_suffix(1);
-    const bool lacks = cut || i + 1 == words.size() || words[i + 1].starts_with("--");
+    const std::string flag = words[i].substr(0, words[i].find('='));
+    const std::string attached = words[i].substr(flag.size());
     const Option* const option = command.find(flag);
-    if (lacks && option != nullptr && !option->value.empty()) {
+    if (option == nullptr) continue;
+    if (option->value.empty()) {
+      if (attached.size() <= 1 || attached == "=true") continue;
+      throw InputError(fmt::format("{} takes no value; give it alone, or leave it out", flag));
+    }
+    const bool none_follows = i + 1 == words.size() || words[i + 1].starts_with("--");
+    if (attached.empty() ? none_follows : attached == "=") {
       throw InputError(fmt::format("{} needs a value", flag));
     }
   }
@@ -45,7 +50,7 @@ Arguments parse_options(const Command& command, std::span<const std::string> wor
   for (const Option& option : command.options())
     declared.emplace_back(option, declare(app, option));
 
-  require_values(command, words);
+  check_values(command, words);
   try {
     app.parse(std::vector(words.rbegin(), words.rend()));
   } catch (const CLI::ParseError& problem) {

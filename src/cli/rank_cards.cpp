@@ -55,11 +55,9 @@ void refuse_card_as_file(const std::string& path, std::span<const Offer> offers)
   throw InputError(fmt::format("{0}: no such file of results; did you mean --gpus {0}?", path));
 }
 
-// Frameworks get the vendor's library, whoever the vendor is.
 bool on_backend(const Record& row, const std::optional<std::string>& asked) {
-  if (row.backend.empty()) return true;
-  if (asked) return equal_ignoring_case(row.backend, *asked);
-  return row.backend == "cublas" || row.backend == "blas";
+  return asked && !row.backend.empty() ? equal_ignoring_case(row.backend, *asked)
+                                       : is_of_vendor(row);
 }
 
 // The work has no backend or method, and a mix has no layout.

@@ -22,6 +22,10 @@ io::Results load_results(const std::string& path) {
   return results;
 }
 
+bool is_of_vendor(const Record& row) {
+  return row.backend.empty() || row.backend == "cublas" || row.backend == "blas";
+}
+
 // A journal is what a killed task leaves. Logs and scripts may lie beside the results.
 std::vector<std::string> result_files_in(const std::string& folder) {
   std::vector<std::string> files;

@@ -23,7 +23,7 @@ int processors_of(const io::Results& file, const Record& record) {
     return file.context->device.processors;
   }
   const Card* card = find_card(record.device);
-  return card != nullptr && record.device.find("MIG") == std::string::npos ? card->processors : 0;
+  return card != nullptr && !is_mig_slice(record.device) ? card->processors : 0;
 }
 
 void add_curve(Overview& overview, std::size_t file, std::vector<std::size_t> rows) {

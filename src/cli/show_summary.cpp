@@ -8,6 +8,7 @@
 #include <set>
 
 #include "cli/messages.hpp"
+#include "cli/result_files.hpp"
 #include "core/key.hpp"
 #include "core/text.hpp"
 #include "io/escape.hpp"
@@ -107,17 +108,19 @@ std::string summary(const Overview& overview, const Screen& screen, std::size_t 
   return text + '\n' + cliffs_text(overview, screen, most_cliffs);
 }
 
-// Nothing for a problem that `explain` would take for another by its shape, dtype and layout.
+// For the worst cliff that `explain` can measure again from its shape, dtype and layout alone.
 std::string next_step(const Overview& overview) {
-  if (overview.cliffs.empty()) return "";
-  const auto& [curve, cliff] = overview.cliffs.front();
-  const Problem& worst = overview.record(overview.curves[curve], cliff.row).problem;
-  const Problem plain = make_gemm({worst.m, worst.n, worst.k}, worst.dtype, worst.layout);
-  if (without_labels(worst) != without_labels(plain)) return "";
-  return fmt::format(
-      "\nTo measure remedies for the worst one:\n  gemmsweep explain --shape {}x{}x{} --dtype {} "
-      "--layout {}\n",
-      worst.m, worst.n, worst.k, name_of(worst.dtype), name_of(worst.layout));
+  for (const auto& [curve, cliff] : overview.cliffs) {
+    const Record& row = overview.record(overview.curves[curve], cliff.row);
+    const Problem& slow = row.problem;
+    const Problem plain = make_gemm({slow.m, slow.n, slow.k}, slow.dtype, slow.layout);
+    if (!is_of_vendor(row) || without_labels(slow) != without_labels(plain)) continue;
+    return fmt::format(
+        "\nTo measure what would help:\n  gemmsweep explain --shape {}x{}x{} --dtype {} --layout "
+        "{}\n",
+        slow.m, slow.n, slow.k, name_of(slow.dtype), name_of(slow.layout));
+  }
+  return "";
 }
 
 }  // namespace

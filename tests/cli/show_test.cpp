@@ -116,6 +116,9 @@ TEST_F(Show, KeepsTheChartInViewOnATerminalAndNamesTheNextStep) {
               testing::AllOf(HasSubstr("and 2 more"),
                              HasSubstr("explain --shape 1033x1033x1033 --dtype float16")));
   EXPECT_EQ(run("gemmsweep show many.csv | grep -c 'x  alignment'").out, "10\n");
+  scratch.write("ours.csv", "size,tflops,backend\n1024,90,wmma\n1025,9,wmma\n");
+  EXPECT_THAT(on_terminal("gemmsweep show ours.csv").out,
+              testing::AllOf(HasSubstr("Cliffs"), Not(HasSubstr("explain"))));
 }
 
 TEST_F(Show, EndsASweepOnATerminalOnly) {

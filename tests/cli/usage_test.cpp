@@ -67,6 +67,8 @@ TEST_F(Usage, AMisplacedWordGetsAHint) {
            {"--sizes 512 1024", "join the values of --sizes by commas"},
            {"--baseline a.csv a.csv", "write --baseline before each of its values"},
            {"--mix fp16=1", "which belongs to rank"},
+           {"--resume=1", "--resume takes no value"},
+           {"conv --dtype fp61", "did you mean fp16?"},
            {"--m 8", "did you mean -m?"},
            {"explain --train", "did you mean --training?"},
            {"--device gpu", "did you mean cuda?"},
