@@ -34,10 +34,10 @@ std::string options_text(const Command& command, std::size_t columns) {
 
 // A long one is continued as the shell would have it, so that it can still be pasted.
 std::string example_text(std::string_view example, std::size_t columns) {
-  const std::string line = fmt::format("  {}\n", example);
-  if (line.size() - 1 <= columns) return line;
+  const std::string line = fmt::format("  {}", example);
+  if (line.size() <= columns) return line + '\n';
   std::string text;
-  for (const char c : wrapped(line.substr(0, line.size() - 1), columns - 2, 6)) {
+  for (const char c : wrapped(line, columns - 2, 6)) {
     text += c == '\n' ? " \\\n" : std::string(1, c);
   }
   return text.substr(0, text.size() - 3) + '\n';

@@ -56,7 +56,7 @@ RESULTS = [
 def our_lines(code):
     """The lines that start one of our programs, or make a folder for one."""
     lines = [line.strip() for line in re.sub(r"\\\n\s*", "", code).splitlines()]
-    lines = [re.sub(r"^(\w+=(\$\(.*\)|\S*) )+", "", line) for line in lines]
+    lines = [re.sub(r"^(\w+=(\$\(.*\))?\S* )+", "", line) for line in lines]
     if not any(map(OURS.search, lines)):
         return ""
     return "\n".join(line for line in lines if OURS.search(line) or line.startswith("mkdir -p "))
