@@ -1,11 +1,8 @@
 #include "measure/block.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <new>
 
-#include "core/text.hpp"
 #include "gemmsweep/error.hpp"
 
 namespace gemmsweep::measure {
@@ -15,25 +12,6 @@ namespace {
 constexpr std::size_t most_problems = 4;
 constexpr double longest_pass_seconds = 0.04;
 constexpr std::size_t most_trials = 64;
-
-// More would make one sample longer than a burst may be.
-constexpr std::int64_t most_copies = 8192;
-
-// For a cold cache, enough that twice its size passes through before a copy is used again.
-int copies_for(const Problem& problem, Cache cache, std::int64_t cache_bytes) {
-  if (cache == Cache::warm) return 1;
-  if (cache_bytes == 0)
-    throw Unsupported("--cache cold needs the size of the cache, which is unknown");
-  const auto touched = static_cast<std::int64_t>(traffic_bytes(problem));
-  const std::int64_t copies = ((2 * cache_bytes) + touched - 1) / touched;
-  if (copies > most_copies) {
-    throw Unsupported(
-        fmt::format("--cache cold cannot push operands of less than {} out of a cache "
-                    "of {}",
-                    format_bytes(2 * cache_bytes / most_copies), format_bytes(cache_bytes)));
-  }
-  return static_cast<int>(copies);
-}
 
 }  // namespace
 
@@ -71,15 +49,17 @@ bool Block::add(const Job& job) {
 }
 
 void Block::run() {
-  const Method& method = rig_.settings.method;
-  // Ones and zeros would hide a wrong index, so the check always ran on random values.
-  for (const Resident& resident : residents_) {
-    const auto user = std::ranges::find_if(trials_, [&](const Trial& trial) {
-      return !trial.finished() && trial.record().problem == resident.problem;
-    });
-    if (method.fill == Fill::normal || user == trials_.end() || must_stop()) continue;
-    attempt(*user,
-            [&] { rig_.pacer.load([&] { resident.operands->fill(method.fill, method.seed); }); });
+  for (Places& places : residents_) {
+    // Each of its trials tries until one succeeds, so that none is timed on the wrong values.
+    bool filled = false;
+    for (Trial& trial : trials_) {
+      if (must_stop()) return;
+      if (filled || trial.finished() || trial.record().problem != places.problem()) continue;
+      attempt(trial, [&] {
+        places.refill();
+        filled = true;
+      });
+    }
   }
   while (!std::ranges::all_of(trials_, &Trial::finished)) {
     for (Trial& trial : trials_) {
@@ -112,21 +92,17 @@ bool Block::must_stop() const {
   return stopped_ || !fault_.empty() || rig_.settings.stop_requested();
 }
 
-Operands& Block::operands_for(const Problem& problem) {
-  if (residents_.empty() || residents_.back().problem != problem) {
-    const Method& method = rig_.settings.method;
-    auto operands = rig_.device.allocate(
-        problem, copies_for(problem, method.cache, rig_.device.info().cache_bytes));
-    rig_.pacer.load([&] { operands->fill(Fill::normal, method.seed); });
-    residents_.push_back({.problem = problem, .operands = std::move(operands)});
+Places& Block::places_for(const Problem& problem) {
+  if (residents_.empty() || residents_.back().problem() != problem) {
+    residents_.emplace_back(rig_, problem);
   }
-  return *residents_.back().operands;
+  return residents_.back();
 }
 
 void Block::set_up(Trial& trial, const Job& job) {
   Backend& backend = rig_.device.backend(job.backend);
   if (const std::string why = backend.refusal(job.problem); !why.empty()) throw Unsupported(why);
-  trial.set_up(backend, operands_for(job.problem));
+  trial.set_up(backend, places_for(job.problem));
 }
 
 }  // namespace gemmsweep::measure

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <deque>
-#include <memory>
 #include <string>
 #include <vector>
 
@@ -28,18 +27,13 @@ class Block {
  private:
   [[nodiscard]] bool has_room_for(const Problem& problem) const;
   [[nodiscard]] bool must_stop() const;
-  Operands& operands_for(const Problem& problem);
+  Places& places_for(const Problem& problem);
   void set_up(Trial& trial, const Job& job);
   template <class Step>
   void attempt(Trial& trial, Step step);
 
-  struct Resident {
-    Problem problem;
-    std::unique_ptr<Operands> operands;
-  };
-
   Rig& rig_;
-  std::vector<Resident> residents_;
+  std::deque<Places> residents_;
   std::deque<Trial> trials_;
   std::string fault_;
   bool stopped_ = false;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "core/statistics.hpp"
 #include "gemmsweep/error.hpp"
@@ -13,6 +14,15 @@
 #include "measure/verify.hpp"
 
 namespace gemmsweep::measure {
+namespace {
+
+void require_times(const std::vector<double>& seconds) {
+  if (!std::ranges::all_of(seconds, [](double time) { return time > 0 && std::isfinite(time); })) {
+    throw Failure("the device's timer gave no time");
+  }
+}
+
+}  // namespace
 
 Trial::Trial(Rig& rig, const Job& job)
     : rig_(rig),
@@ -23,7 +33,10 @@ Trial::Trial(Rig& rig, const Job& job)
               .device_id = rig.device.info().id,
               .host = rig.settings.host} {}
 
-void Trial::set_up(Backend& backend, Operands& operands) {
+void Trial::set_up(Backend& backend, Places& places) {
+  backend_ = &backend;
+  places_ = &places;
+  Operands& operands = places.first();
   launchable_ = backend.prepare(record_.problem);
   size_replay(operands);
   if (launchable_->candidates() > 1) {
@@ -52,6 +65,7 @@ void Trial::fail(Status status, const std::string& reason) {
   finished_ = true;
   replay_.reset();
   launchable_.reset();
+  earlier_launchables_.clear();
 }
 
 void Trial::heed_stop() const {
@@ -62,9 +76,7 @@ std::vector<double> Trial::run(Replay& replay, int times) {
   heed_stop();
   std::vector<double> seconds;
   rig_.pacer.load([&] { seconds = replay.run(times); });
-  if (!std::ranges::all_of(seconds, [](double time) { return time > 0 && std::isfinite(time); })) {
-    throw Failure("the device's timer gave no time");
-  }
+  require_times(seconds);
   return seconds;
 }
 
@@ -94,7 +106,6 @@ void Trial::size_replay(Operands& operands) {
 }
 
 void Trial::choose_candidate(const Operands& operands) {
-  int fastest = 0;
   double least = std::numeric_limits<double>::infinity();
   for (int candidate = 0; candidate < launchable_->candidates(); ++candidate) {
     launchable_->choose(candidate);
@@ -103,13 +114,15 @@ void Trial::choose_candidate(const Operands& operands) {
       const double seconds = median(burst(*record_calls(operands, calls_)));
       if (seconds < least) {
         least = seconds;
-        fastest = candidate;
+        candidate_ = candidate;
       }
-    } catch (const Unsupported&) {
+    } catch (const DeviceFault&) {
+      throw;
+    } catch (const Failure&) {
       continue;  // a proposal is only an estimate, and the others remain
     }
   }
-  launchable_->choose(fastest);
+  launchable_->choose(candidate_);
 }
 
 void Trial::verify(Operands& operands) {
@@ -134,7 +147,23 @@ void Trial::add_samples(const std::vector<double>& replay_seconds) {
   for (const double seconds : replay_seconds) record_.samples_us.push_back(1e6 * seconds / calls_);
 }
 
+void Trial::move() {
+  try {
+    const Operands* const operands = places_->for_visit(visits_.size());
+    if (operands == nullptr) return;
+    if (launchable_->scratch_bytes() > 0) {
+      auto launchable = backend_->prepare(record_.problem);
+      launchable->choose(candidate_);
+      earlier_launchables_.push_back(std::exchange(launchable_, std::move(launchable)));
+    }
+    replay_ = record_calls(*operands, calls_);
+  } catch (const OutOfMemory&) {
+    return;  // the row fitted where it is
+  }
+}
+
 void Trial::visit_burst() {
+  move();
   const std::vector<double> seconds = burst(*replay_);
   add_samples(seconds);
   visits_.push_back(median(seconds));
@@ -148,6 +177,10 @@ void Trial::visit_burst() {
 void Trial::visit_sustained() {
   const auto state = run_sustained(*replay_, sample_seconds_, rig_.device.sensors(), rig_.settings);
   if (!state) return;
+  require_times(state->replay_seconds);
+  // A card may compute wrongly only when it is hot. The tolerances are for normal values.
+  if (record_.method.fill == Fill::normal) verify(places_->first());
+  if (finished_) return;
   visits_ = state->replay_seconds;
   add_samples(visits_);
   record_.telemetry = state->telemetry;

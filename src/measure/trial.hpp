@@ -6,17 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "gemmsweep/device.hpp"
-#include "measure/settings.hpp"
+#include "measure/places.hpp"
 
 namespace gemmsweep::measure {
-
-// What the trials of a run share.
-struct Rig {
-  Device& device;
-  const Settings& settings;
-  Pacer pacer;
-};
 
 // The run was asked to stop between two calls. The trial stays unfinished, and must not be visited.
 struct Stopped : std::exception {};
@@ -26,9 +18,9 @@ class Trial {
  public:
   Trial(Rig& rig, const Job& job);
 
-  // Prepares the backend, and checks the output of the very replay that will be timed.
-  // The operands hold random inputs, and must outlive the trial.
-  void set_up(Backend& backend, Operands& operands);
+  // Prepares the backend, and checks the output of the very replay that will be timed first.
+  // Both must outlive the trial.
+  void set_up(Backend& backend, Places& places);
   // One burst after a rest, or the whole of a sustained load.
   void visit();
   void fail(Status status, const std::string& reason);
@@ -50,6 +42,7 @@ class Trial {
   void verify(Operands& operands);
   std::vector<double> burst(Replay& replay);
   void add_samples(const std::vector<double>& replay_seconds);
+  void move();
   void visit_burst();
   void visit_sustained();
   void finish();
@@ -57,6 +50,11 @@ class Trial {
   Rig& rig_;
   Record record_;
   bool finished_ = false;
+  Backend* backend_ = nullptr;
+  Places* places_ = nullptr;
+  int candidate_ = 0;
+  // Kept, or their scratch would be given out again.
+  std::vector<std::unique_ptr<Launchable>> earlier_launchables_;
   std::unique_ptr<Launchable> launchable_;
   std::unique_ptr<Replay> replay_;
   int calls_ = 1;

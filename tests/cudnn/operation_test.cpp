@@ -22,6 +22,13 @@ TEST(Cudnn, AcceptsOurDescriptionOfEveryDtypeAndFormat) {
   }
 }
 
+TEST(Cudnn, ARunThatFailsIsNoRefusal) {
+  EXPECT_TRUE(is_refusal(CUDNN_STATUS_NOT_SUPPORTED));
+  EXPECT_TRUE(is_refusal(CUDNN_STATUS_ARCH_MISMATCH));
+  EXPECT_FALSE(is_refusal(CUDNN_STATUS_EXECUTION_FAILED));
+  EXPECT_FALSE(is_refusal(CUDNN_STATUS_INTERNAL_ERROR));
+}
+
 TEST(Cudnn, Float32GetsNoEngineThatRoundsItsInputs) {
   EXPECT_FALSE(keeps_precision(Dtype::float32, CUDNN_NUMERICAL_NOTE_TENSOR_CORE));
   EXPECT_FALSE(keeps_precision(Dtype::float32, CUDNN_NUMERICAL_NOTE_DOWN_CONVERT_INPUTS));

@@ -66,6 +66,34 @@ TEST(Loop, ANoisyRowGetsMoreSamplesAndSaysSo) {
   EXPECT_NEAR(steady.noise_pct.value_or(0), 0.3, 1e-9);
 }
 
+TEST(Loop, TheNoiseOfOperandsInTheCacheCoversAnotherPlaceInMemory) {
+  int covered = 0;
+  for (int seed = 0; seed < 100; seed += 2) {
+    const auto measure = [](int layout) {
+      return run_scripted("placed=0.03 seed=" + std::to_string(layout), squares({8})).rows.front();
+    };
+    const Record row = measure(seed);
+    const double gap = measure(seed + 1).time_us.value_or(0) / row.time_us.value_or(0) - 1;
+    covered += 100 * std::abs(gap) <= 2 * row.noise_pct.value_or(0) ? 1 : 0;
+  }
+  EXPECT_GE(covered, 40);  // one place a row covers a fifth
+}
+
+TEST(Loop, OperandsStayInPlaceBeyondTheCacheOrWithoutRoomToMove) {
+  for (const auto& [memory, size] : {std::pair{"", 128}, {" memory=1600", 16}}) {
+    const Record row = run_scripted(std::string("placed=0.03") + memory, squares({size})).rows[0];
+    ASSERT_EQ(row.status, Status::ok);
+    EXPECT_THAT(row.samples_us, testing::Each(row.samples_us.front())) << size;
+  }
+}
+
+TEST(Loop, ASustainedRowIsCheckedAgainAfterItsLoad) {
+  const ScriptedRun run =
+      run_scripted(slow_gpu + std::string(" hot=16"), squares({16, 17}), {"cublas"},
+                   {.method = {.mode = Mode::sustained, .sustained_s = 2}});
+  EXPECT_THAT(statuses(run), ElementsAre(Status::incorrect, Status::ok));
+}
+
 TEST(Loop, KeepsTheFastestCandidate) {
   EXPECT_NEAR(run_scripted("", squares({16}), {"cublaslt"}).rows.front().tflops.value_or(0), 120,
               1e-6);

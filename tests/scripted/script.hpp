@@ -8,6 +8,8 @@
 //                   rows with these m get a wrong element, a NaN, an unwritten last column, a write
 //                   past the end, a transposed A, a refusal, an error, a sticky fault, the signal
 //                   signo=N (SIGINT), or SIGKILL
+//   hot=64          these rows get a wrong element once they have run ten times
+//   placed=0.05     each allocation of operands is off by up to this share, the same on every visit
 //   only=wmma       those apply to this backend alone
 //   on=1            and to this GPU alone
 //   gpus=2  name=NVIDIA_A10 (underscores are spaces)  memory=BYTES  scratch=BYTES  broken=1

@@ -74,6 +74,10 @@ void ScriptedCall::launch(const Buffers& buffers) {
   damage(buffers.c);
 }
 
+void ScriptedCall::overheat(void* output) const {
+  if (suffers("hot")) reference::store_bits(output, storage_c(problem_).scalar, 0, 0);
+}
+
 double ScriptedCall::seconds() const {
   const double usual = problem_.kind == Kind::transfer
                            ? copy_seconds(problem_)

@@ -22,6 +22,7 @@ class ScriptedCall final : public Launchable {
   }
   void choose(int candidate) override { candidate_ = candidate; }
 
+  void overheat(void* output) const;
   [[nodiscard]] double seconds() const;
   [[nodiscard]] const std::string& backend() const { return backend_; }
   [[nodiscard]] const Problem& problem() const { return problem_; }

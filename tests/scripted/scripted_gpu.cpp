@@ -74,12 +74,14 @@ class ScriptedGpu final : public Device, public Sensors {
                                              workbench_.allocate(destination_bytes(problem.m)),
                                              problem.m, std::memcpy)
                     : make_gemm_operands(workbench_, problem, copies);
-    return std::make_unique<Counted>(std::move(real), bytes, used_);
+    return std::make_unique<Counted>(std::move(real), bytes, used_,
+                                     script_.number("placed") == 0 ? 1 : next_factor("placed"));
   }
 
   [[nodiscard]] std::unique_ptr<Replay> record(Launchable& launchable, const Operands& operands,
                                                int calls, Launch /*launch*/) override {
-    return std::make_unique<Timed>(*this, dynamic_cast<ScriptedCall&>(launchable), operands, calls);
+    return std::make_unique<Timed>(*this, dynamic_cast<ScriptedCall&>(launchable),
+                                   dynamic_cast<const Counted&>(operands), calls);
   }
 
   [[nodiscard]] Telemetry read() override {
@@ -95,14 +97,15 @@ class ScriptedGpu final : public Device, public Sensors {
   // Operands that count against the scripted memory while they live.
   class Counted final : public Operands {
    public:
-    Counted(std::unique_ptr<Operands> real, std::int64_t bytes, std::int64_t& used)
-        : real_(std::move(real)), bytes_(bytes), used_(used) {
+    Counted(std::unique_ptr<Operands> real, std::int64_t bytes, std::int64_t& used, double factor)
+        : real_(std::move(real)), bytes_(bytes), used_(used), factor_(factor) {
       used_ += bytes_;
     }
     ~Counted() override { used_ -= bytes_; }
     Counted(const Counted&) = delete;
     Counted& operator=(const Counted&) = delete;
 
+    [[nodiscard]] double factor() const { return factor_; }
     [[nodiscard]] int copies() const override { return real_->copies(); }
     [[nodiscard]] Buffers buffers(int copy) const override { return real_->buffers(copy); }
     void fill(Fill fill, std::int64_t seed) override { real_->fill(fill, seed); }
@@ -115,17 +118,20 @@ class ScriptedGpu final : public Device, public Sensors {
     std::unique_ptr<Operands> real_;
     std::int64_t bytes_;
     std::int64_t& used_;
+    double factor_;
   };
 
   // Computes once, and reports what the script says that all the calls took.
   class Timed final : public Replay {
    public:
-    Timed(ScriptedGpu& gpu, ScriptedCall& call, const Operands& operands, int calls)
+    Timed(ScriptedGpu& gpu, ScriptedCall& call, const Counted& operands, int calls)
         : gpu_(gpu), call_(call), operands_(operands), calls_(calls) {}
 
     std::vector<double> run(int times) override {
-      if (!std::exchange(computed_, true)) call_.launch(operands_.buffers(0));
-      const double seconds = call_.seconds() * calls_ * gpu_.next_jitter();
+      if (runs_++ == 0) call_.launch(operands_.buffers(0));
+      if (runs_ == 10) call_.overheat(operands_.buffers(0).c);
+      const double seconds =
+          call_.seconds() * calls_ * operands_.factor() * gpu_.next_factor("jitter");
       if (gpu_.timeline_ != nullptr) {
         gpu_.timeline_->run(call_.backend(), call_.problem().m, seconds * times);
       }
@@ -138,14 +144,14 @@ class ScriptedGpu final : public Device, public Sensors {
    private:
     ScriptedGpu& gpu_;
     ScriptedCall& call_;
-    const Operands& operands_;
+    const Counted& operands_;
     int calls_;
-    bool computed_ = false;
+    int runs_ = 0;
   };
 
-  double next_jitter() {
+  double next_factor(const std::string& share) {
     const auto bits = reference::random_bits(static_cast<int>(script_.number("seed")), draws_++);
-    return 1 + (script_.number("jitter") * reference::uniform_value(bits));
+    return 1 + (script_.number(share) * reference::uniform_value(bits));
   }
 
   Script script_;

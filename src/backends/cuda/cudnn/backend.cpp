@@ -3,7 +3,7 @@
 
 #include "backends/cuda/convolution.hpp"
 #include "backends/cuda/cudnn/plans.hpp"
-#include "gemmsweep/error.hpp"
+#include "backends/cuda/library_rules.hpp"
 
 namespace gemmsweep::cuda {
 namespace {
@@ -28,8 +28,10 @@ class CudnnCall final : public Launchable {
                    static_cast<const void*>(tensors.data()));
     pack.set(CUDNN_ATTR_VARIANT_PACK_WORKSPACE, CUDNN_TYPE_VOID_PTR, workspace_.get());
     pack.finalize("these operands");
-    cudnn::check_support(library().execute(handle_, plan().descriptor.get(), pack.get()),
-                         "to run this convolution");
+    const cudnnStatus_t status = library().execute(handle_, plan().descriptor.get(), pack.get());
+    // Only a refusal is `unsupported`, which health does not count as a fault.
+    if (cudnn::is_refusal(status)) cudnn::check_support(status, "to run this convolution");
+    cudnn::check_status(status, "cudnnBackendExecute");
   }
 
   [[nodiscard]] std::int64_t scratch_bytes() const override { return plan().workspace_bytes; }
@@ -67,10 +69,7 @@ class Cudnn final : public Backend {
     if (bytes_of(traits_of(problem.dtype).input) == 1) {
       return "convolutions run in float16, bfloat16, tf32, float32 and float64";
     }
-    if (capability_ < 80 && (problem.dtype == Dtype::tf32 || problem.dtype == Dtype::bfloat16)) {
-      return fmt::format("{} needs compute capability 8.0", name_of(problem.dtype));
-    }
-    return "";
+    return dtype_refusal(problem.dtype, capability_);
   }
 
   [[nodiscard]] std::unique_ptr<Launchable> prepare(const Problem& problem) override {

@@ -44,6 +44,13 @@ const Library& library() {
   return loaded;
 }
 
+bool is_refusal(cudnnStatus_t status) {
+  // From cuDNN 9, a status that is not a multiple of 1000 refines the multiple below it.
+  const int general = status < 1000 ? status : status / 1000 * 1000;
+  return general == CUDNN_STATUS_NOT_SUPPORTED || general == CUDNN_STATUS_BAD_PARAM ||
+         status == CUDNN_STATUS_ARCH_MISMATCH;
+}
+
 void check_status(cudnnStatus_t status, std::string_view call) {
   if (status == CUDNN_STATUS_SUCCESS) return;
   check_alive(call);

@@ -28,6 +28,8 @@ struct Library {
 // Loads it at the first call. Throws Failure.
 const Library& library();
 
+// Whether the status is about the problem rather than the run.
+bool is_refusal(cudnnStatus_t status);
 // Throws DeviceFault for a dead device, and otherwise Failure.
 void check_status(cudnnStatus_t status, std::string_view call);
 // For a step that an engine or a problem may not be fit for: throws Unsupported instead of Failure.
