@@ -14,7 +14,8 @@
 namespace gemmsweep::kernels {
 
 inline constexpr int kVectorBytes = 16;  // the widest access of one thread
-inline constexpr int kLineBytes = 128;   // a cache line
+inline constexpr int kSectorBytes = 32;
+inline constexpr int kLineBytes = 128;  // a cache line
 inline constexpr int kWarpThreads = 32;
 
 template <class Integer>

@@ -56,6 +56,17 @@ constexpr Operand operand_c(const GemmShape& shape) {
           .batch_stride = shape.stride_c};
 }
 
+// A, B and C with m, n and k rounded up to whole cache lines: the most scratch that a kernel takes.
+constexpr double padded_operand_bytes(const GemmShape& shape) {
+  const int element = bytes_of(shape.element);
+  const auto padded = [&](std::int64_t length) {
+    return static_cast<double>(round_up(length, kLineBytes / element));
+  };
+  const double m = padded(shape.m);
+  const double n = padded(shape.n);
+  return (((m + n) * padded(shape.k)) + (m * n)) * static_cast<double>(shape.batch * element);
+}
+
 enum class Copy : std::uint8_t { none, realign, transpose };
 
 // What a kernel reads: the caller's operand, or its copy at `offset` bytes into scratch.

@@ -29,7 +29,7 @@ class WarpTile;
 
 // From Ampere: cp.async keeps all but one stage in flight, and fragments are loaded one slice ahead
 // of their products, so that the tensor cores have work across the one barrier of a step.
-template <Tiling kTiling, class Warp, class LoaderA, class LoaderB>
+template <Tiling kTiling, bool kBypassL1, class Warp, class LoaderA, class LoaderB>
 __device__ void multiply_async(Warp& warp, LoaderA& a, LoaderB& b, char* shared,
                                std::int64_t steps) {
   constexpr int kStageBytes = LoaderA::kBytes + LoaderB::kBytes;
@@ -47,8 +47,8 @@ __device__ void multiply_async(Warp& warp, LoaderA& a, LoaderB& b, char* shared,
   close_stage();
 #pragma unroll
   for (int stage = 1; stage < kTiling.stages - 1; ++stage) {
-    a.start(shared + (stage * kStageBytes), stage < steps);
-    b.start(shared + (stage * kStageBytes) + LoaderA::kBytes, stage < steps);
+    a.template start<kBypassL1>(shared + (stage * kStageBytes), stage < steps);
+    b.template start<kBypassL1>(shared + (stage * kStageBytes) + LoaderA::kBytes, stage < steps);
     close_stage();
   }
   await_stage();
@@ -67,8 +67,9 @@ __device__ void multiply_async(Warp& warp, LoaderA& a, LoaderB& b, char* shared,
         reading = reading == (kTiling.stages - 1) * kStageBytes ? 0 : reading + kStageBytes;
       }
       warp.load(slices[(slice + 1) % 2], shared + reading, (slice + 1) % kSlices);
-      a.start(shared + writing, steps >= kTiling.stages, slice, kSlices - 1);
-      b.start(shared + writing + LoaderA::kBytes, steps >= kTiling.stages, slice, kSlices - 1);
+      a.template start<kBypassL1>(shared + writing, steps >= kTiling.stages, slice, kSlices - 1);
+      b.template start<kBypassL1>(shared + writing + LoaderA::kBytes, steps >= kTiling.stages,
+                                  slice, kSlices - 1);
       warp.multiply(slices[slice % 2]);
     }
   }
@@ -110,10 +111,12 @@ __device__ void compute_tile(const Params& params) {
   LoaderB b(params.b, tile.batch, std::int64_t{tile.col} * kTiling.n, params.n, params.k);
   WarpTile<T, kTiling, LoaderA, LoaderB> warp;
   const std::int64_t steps = ceil_div(params.k * kElementBytes, kTiling.depth_bytes);
-  if constexpr (kTiling.loader == Loader::async) {
-    multiply_async<kTiling>(warp, a, b, shared, steps);
-  } else {
+  if constexpr (kTiling.loader != Loader::async) {
     multiply_prefetching<kTiling>(warp, a, b, shared, steps);
+  } else if (kTiling.may_use_l1() && !params.in_step) {
+    multiply_async<kTiling, !kTiling.may_use_l1()>(warp, a, b, shared, steps);
+  } else {
+    multiply_async<kTiling, true>(warp, a, b, shared, steps);
   }
   __syncthreads();
   warp.store(params, tile, reinterpret_cast<float*>(shared));

@@ -76,6 +76,17 @@ class PanelWalk {
   int shared_offset_;
 };
 
+template <bool kBypassL1>
+__device__ void copy_if(bool wanted, std::uint32_t to, const char* from) {
+#define GEMMSWEEP_COPY(level)                                             \
+  asm volatile("{ .reg .pred p; setp.ne.s32 p, %2, 0; @p cp.async." level \
+               ".shared.global.L2::128B [%0], [%1], 16; }" ::"r"(to),     \
+               "l"(from), "r"(static_cast<int>(wanted)))
+  if constexpr (kBypassL1) GEMMSWEEP_COPY("cg");
+  if constexpr (!kBypassL1) GEMMSWEEP_COPY("ca");
+#undef GEMMSWEEP_COPY
+}
+
 // With cp.async. Only the last panel needs zeros: in the others, what lies beyond the edge of the
 // matrix reaches only sums that are never stored.
 template <Tiling kTiling, int kExtent, bool kAlongK, int kElementBytes>
@@ -108,16 +119,15 @@ class AsyncLoader : public PanelWalk<kTiling, kExtent, kAlongK, kElementBytes> {
   }
 
   // Starts part `part` of `parts` of the next panel, if it is `wanted`. Parts go in order.
+  template <bool kBypassL1>
   __device__ void start(char* panel, bool wanted, int part = 0, int parts = 1) {
     const std::int64_t ld_bytes = this->source_.ld_bytes;
     const int inside = wanted ? this->inside_ : 0;
 #pragma unroll
     for (int i = 0; i < Walk::kChunks; ++i) {
       if (i * parts / Walk::kChunks != part) continue;
-      asm volatile(
-          "{ .reg .pred p; setp.gt.s32 p, %2, %3; @p cp.async.cg.shared.global.L2::128B [%0], "
-          "[%1], 16; }" ::"r"(shared_target(panel, i)),
-          "l"(this->next_), "r"(inside), "r"(kAlongK ? i * Walk::kLineStep : 0));
+      copy_if<kBypassL1>(inside > (kAlongK ? i * Walk::kLineStep : 0), shared_target(panel, i),
+                         this->next_);
       this->next_ += Walk::kLineStep * ld_bytes;
       if (kAlongK && i == Walk::kChunks - 1)
         this->next_ += kTiling.depth_bytes - (Walk::kLines * ld_bytes);

@@ -19,6 +19,7 @@ struct Params {
   void* c;
   std::int64_t m, n, k, ldc, stride_c;
   TileOrder order;
+  bool in_step;  // either operand: see tiling.hpp
 };
 
 using Kernel = void (*)(Params);

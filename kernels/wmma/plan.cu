@@ -59,7 +59,8 @@ class Plan final : public GemmPlan {
                         .ldc = shape_.ldc,
                         .stride_c = shape_.stride_c,
                         .order = {ceil_div(shape_.m, tiling_.m), ceil_div(shape_.n, tiling_.n),
-                                  kBandElements / tiling_.m}};
+                                  kBandElements / tiling_.m},
+                        .in_step = either_in_step(staging_, tiling_)};
     return launch_kernel(kernel_,
                          {.blocks = params.order.tiles_per_matrix() * shape_.batch,
                           .threads = tiling_.threads(),

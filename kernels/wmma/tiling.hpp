@@ -44,6 +44,9 @@ struct Tiling {
   [[nodiscard]] constexpr int warps() const { return m / warp_m * (n / warp_n); }
   [[nodiscard]] constexpr int threads() const { return warps() * kWarpThreads; }
 
+  // Only a smaller tile loads enough for each product to gain from the way through L1.
+  [[nodiscard]] constexpr bool may_use_l1() const { return m < 256; }
+
   // WMMA cannot follow a swizzle, so padding keeps the lines of a fragment in different banks.
   [[nodiscard]] constexpr Panel panel(int extent, bool k_major, int element_bytes) const {
     if (k_major) return {extent, depth_bytes, depth_bytes + kVectorBytes};
@@ -90,13 +93,41 @@ constexpr Copy copy_for(const Operand& operand, const Tiling& tiling) {
   return readable ? Copy::none : Copy::realign;
 }
 
+// Whether each line starts as far into a sector as its padded place in shared memory does. For any
+// other line, a cp.async that bypasses L1 fetches every sector twice.
+constexpr bool in_step(const Operand& operand, const Tiling& tiling) {
+  const int element = operand.element_bytes;
+  const int pitch = tiling.panel(tiling.m, operand.k_major, element).pitch;
+  return ((operand.ld * element) - pitch) % kSectorBytes == 0 &&
+         (operand.batch == 1 || operand.batch_stride * element % kSectorBytes == 0);
+}
+
+constexpr bool either_in_step(const Staging& staging, const Tiling& tiling) {
+  return in_step(staging.a.staged, tiling) || in_step(staging.b.staged, tiling);
+}
+
+// Gives a copy a pitch that is in step, if its padding has room for one.
+constexpr void bring_in_step(StagedOperand& operand, const Tiling& tiling) {
+  if (operand.copy == Copy::none || tiling.loader != Loader::async) return;
+  const int vector = kVectorBytes / operand.staged.element_bytes;
+  for (Operand tighter = operand.staged; tighter.ld >= tighter.length; tighter.ld -= vector) {
+    tighter.batch_stride = tighter.ld * tighter.lines;
+    if (!in_step(tighter, tiling)) continue;
+    operand.staged = tighter;
+    return;
+  }
+}
+
 constexpr Staging staging_for(const GemmShape& shape, const Tiling& tiling) {
-  return {shape, copy_for(operand_a(shape), tiling), copy_for(operand_b(shape), tiling)};
+  Staging staging(shape, copy_for(operand_a(shape), tiling), copy_for(operand_b(shape), tiling));
+  bring_in_step(staging.a, tiling);
+  bring_in_step(staging.b, tiling);
+  return staging;
 }
 
 // Time on the busiest multiprocessor, in units of one output element times one byte of k.
 constexpr double estimated_cost(const GemmShape& shape, TileSize size, const Machine& machine) {
-  constexpr std::array kSlowdown{1.0, 1.75, 3.9};  // smaller tiles load more for each product
+  constexpr std::array kSlowdown{1.0, 1.5, 3.9};  // smaller tiles load more for each product
   constexpr double kTileOverheadBytes = 600;
   constexpr double kLaunchCost = 6e6;
   constexpr double kCopyCostPerByte = 1.8;

@@ -57,6 +57,29 @@ TEST(WmmaTiling, TilesGrowWithTheProblem) {
   }
 }
 
+TEST(WmmaTiling, ACopyIsInStepWithSharedMemory) {
+  const Tiling tiling = tiling_for(TileSize::large, 900);
+  const auto steps_with_shared = [&](std::int64_t size) {
+    return either_in_step(staging_for(test::square(size), tiling), tiling);
+  };
+  EXPECT_FALSE(steps_with_shared(8192));
+  EXPECT_TRUE(steps_with_shared(8200));
+  EXPECT_TRUE(steps_with_shared(8933));
+  EXPECT_FALSE(steps_with_shared(8191)) << "its padding has no room";
+}
+
+TEST(WmmaTiling, ACopyIsAlignedAndFitsItsScratch) {
+  for (const GemmShape& shape : test::random_shapes(150)) {
+    const Staging staging = staging_for(shape, tiling_for(TileSize::large, 900));
+    EXPECT_LE(staging.bytes(), padded_operand_bytes(shape));
+    for (const StagedOperand& operand : {staging.a, staging.b}) {
+      EXPECT_TRUE(operand.staged.aligned_to(kVectorBytes));
+      EXPECT_GE(operand.staged.ld, operand.staged.length);
+      EXPECT_TRUE(operand.copy == Copy::none || operand.staged.span_bytes() <= operand.bytes);
+    }
+  }
+}
+
 TEST(WmmaTiling, CopiesOnlyWhatItCannotRead) {
   const Staging staging =
       staging_for(test::packed(4097, 4096, 4096), tiling_for(TileSize::large, 900));
