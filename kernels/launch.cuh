@@ -78,8 +78,6 @@ inline int device_attribute(cudaDeviceAttr attribute) {
   return known ? value : 0;
 }
 
-inline constexpr int kEarlyStartArchitecture = 900;
-
 // Returns once the kernel before this one has ended and its writes are visible.
 __device__ inline void await_previous_kernel() {
 #if __CUDA_ARCH__ >= 900

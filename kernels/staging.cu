@@ -51,6 +51,18 @@ __global__ void __launch_bounds__(kThreads) transpose_matrices(const TransposePa
   }
 }
 
+struct ClearParams {
+  std::uint64_t* counters;
+  int count;
+};
+
+// Stands in for the copy, which clears them where there is one.
+__global__ void clear_counters(const ClearParams params) {
+  let_next_kernel_start();
+  for (int i = static_cast<int>(threadIdx.x); i < params.count; i += kWarpThreads)
+    params.counters[i] = 0;
+}
+
 namespace {
 
 void* copy_of(const StagedOperand& operand, void* scratch) {
@@ -94,13 +106,16 @@ cudaError_t launch_staging(const Staging& staging, const GemmBuffers& buffers, c
   cudaError_t error = launch_transpose(staging.a, buffers.a, buffers.scratch, stream);
   if (error == cudaSuccess) error = launch_transpose(staging.b, buffers.b, buffers.scratch, stream);
   if (error != cudaSuccess) return error;
+  void* const counters = static_cast<char*>(buffers.scratch) + partial.zeroed_offset;
+  if (staging.bytes() == 0 && partial.zeroed_bytes > 0) {
+    return launch_kernel(clear_counters, {.threads = kWarpThreads}, stream,
+                         ClearParams{static_cast<std::uint64_t*>(counters),
+                                     static_cast<int>(partial.zeroed_bytes / 8)});
+  }
   const Operand& a = staging.a.original;
   const std::int64_t zeros = partial.zeroed_bytes / a.element_bytes;
   const RepackJob zeroing{
-      .source = nullptr,
-      .from = {},
-      .destination = static_cast<char*>(buffers.scratch) + partial.zeroed_offset,
-      .to = {zeros, 1, zeros, 0}};
+      .source = nullptr, .from = {}, .destination = counters, .to = {zeros, 1, zeros, 0}};
   return repack({realign_job(staging.a, buffers.a, buffers.scratch, partial.rows_of_a),
                  realign_job(staging.b, buffers.b, buffers.scratch, partial.cols_of_b), zeroing},
                 a.element_bytes, a.batch, stream);

@@ -23,7 +23,7 @@ struct PartialStaging {
   std::int64_t zeroed_offset = 0, zeroed_bytes = 0;
 };
 
-// Enqueues nothing when neither operand needs a copy. Only 4-byte elements can be transposed.
+// Enqueues nothing when there is nothing to copy or zero. Only 4-byte elements can be transposed.
 [[nodiscard]] cudaError_t launch_staging(const Staging& staging, const GemmBuffers& buffers,
                                          cudaStream_t stream, const PartialStaging& partial = {});
 

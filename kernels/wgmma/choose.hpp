@@ -100,7 +100,9 @@ void for_each_candidate(const GemmShape& shape, const Machine& machine, const Vi
       if (!split) break;
       Config shared = config;
       shared.split = *split;
-      visit(shared, CostModel(shape, shared, Geometry(shape, shared, workers)).total());
+      const Geometry divided(shape, shared, workers);
+      if (static_cast<double>(divided.scratch_bytes) > padded_operand_bytes(shape)) break;
+      visit(shared, CostModel(shape, shared, divided).total());
     }
   }
 }

@@ -1,7 +1,7 @@
 // A model of how long a configuration takes, in clock cycles, good enough to rank them.
 //
-// Its terms are the hardware's limits. Its constants were fitted to an H200's times for squares
-// and random shapes; they hold no sizes.
+// Its terms are the hardware's limits. Its constants were fitted to an H100's and an H200's times
+// for squares, layers and random shapes; they hold no sizes.
 #pragma once
 
 #include <algorithm>
@@ -19,14 +19,11 @@ inline double soft_max(std::initializer_list<double> limits) {
   return std::sqrt(std::sqrt(sum));
 }
 
-// What a line of an operand costs L2, against one that is a whole cache line.
-inline double line_weight(const StagedOperand& operand, const Staging& staging) {
-  // A copy that is still in L2 from being written was measured to load more slowly.
-  constexpr std::int64_t kStillInL2 = 8'000'000;
-  if (operand.copy != Copy::none) return staging.bytes() < kStillInL2 ? 3.1 : 1;
-  if (operand.staged.aligned_to(kLineBytes)) return 1;
-  if (operand.staged.aligned_to(kLineBytes / 2)) return 1.55;
-  return operand.staged.aligned_to(kLineBytes / 4) ? 1.8 : 4.3;
+// What a line of an operand costs L2, against a whole cache line that runs along k.
+inline double line_weight(const StagedOperand& operand) {
+  if (operand.copy != Copy::none) return 1.9;  // freshly written, it loads more slowly
+  if (operand.staged.aligned_to(kLineBytes)) return operand.staged.k_major ? 1 : 1.3;
+  return operand.staged.aligned_to(kSectorBytes) ? 1.77 : 2.77;
 }
 
 class CostModel {
@@ -36,69 +33,96 @@ class CostModel {
         config_(config),
         geometry_(geometry),
         area_(config.consumers * config.width),
+        blocks_(geometry.schedule.workers * config.cluster_blocks()),
         lines_a_(static_cast<double>(geometry.a.bytes()) / kLineBytes),
         lines_b_(static_cast<double>(geometry.b.bytes()) / kLineBytes),
-        requests_(
-            (lines_a_ / config.cluster_n * line_weight(geometry.staging.a, geometry.staging)) +
-            (lines_b_ / config.cluster_m * line_weight(geometry.staging.b, geometry.staging))) {}
+        requests_a_(lines_a_ / config.cluster_n * line_weight(geometry.staging.a)),
+        requests_b_(lines_b_ / config.cluster_m * line_weight(geometry.staging.b)) {
+    if (!geometry.b.k_major && config.width % 64 != 0) requests_b_ *= 1.28;  // boxes overlap
+  }
 
-  // One k-block: the tensor cores, their reads of shared memory, the way in, and L2.
+  // One k-block: the tensor cores, the way into shared memory, and L2 for one block and for all.
   [[nodiscard]] double block() const {
     const bool waits_for_fragments = is_tf32() && !geometry_.a.k_major && config_.consumers == 1;
-    const double blocks = geometry_.schedule.workers * config_.cluster_blocks();
-    return soft_max({(2 * area_) + (waits_for_fragments ? 110 : 0), area_ + config_.height(),
-                     1.8 * (lines_a_ + lines_b_),
-                     requests_ * (0.49 + (0.32 * blocks / kFittedBlocks))});
+    const double of_all = ((requests_a_ * inside(shape_.m, config_.cluster_height())) +
+                           (requests_b_ * inside(shape_.n, config_.cluster_width()))) *
+                          blocks_ / kFittedBlocks;
+    return soft_max({(2 * area_) + (waits_for_fragments ? 120 : 0), 1.92 * (lines_a_ + lines_b_),
+                     (0.81 * (requests_a_ + requests_b_)) + (0.62 * of_all)});
   }
 
   // A helper hands its sums over.
   [[nodiscard]] double handover() const { return 1300 + (9.2 * area_); }
 
   [[nodiscard]] double total() const {
-    constexpr double kMemoryBytesPerCycle = 2200;
-    const auto bytes = static_cast<double>(
-        ((shape_.m * shape_.k) + (shape_.n * shape_.k) + (shape_.m * shape_.n)) * shape_.batch *
-        bytes_of(shape_.element));
-    return soft_max(
-               {busiest_block() + throttling(), bytes > 3e7 ? bytes / kMemoryBytesPerCycle : 0}) +
-           (config_.cluster_blocks() > 1 ? 860 : 0);
+    return soft_max({throttled(busiest_block()), memory()}) + launch();
   }
 
  private:
   static constexpr double kFittedBlocks = 132;
 
+  // The share of the tiles that lies in the matrix.
+  static double inside(std::int64_t extent, int tile) {
+    return static_cast<double>(extent) / static_cast<double>(round_up(extent, tile));
+  }
+
   [[nodiscard]] bool is_tf32() const { return shape_.element == Element::tf32; }
+
+  [[nodiscard]] double launch() const {
+    const int cluster = config_.cluster_blocks();
+    return (8 * blocks_) + (cluster == 2 ? 900 : 0) + (cluster == 4 ? 620 : 0);
+  }
 
   [[nodiscard]] double busiest_block() const {
     const Schedule& schedule = geometry_.schedule;
-    const double store = area_ * (is_tf32() ? 8.1 : 2.3);
+    const double store_16_bit = stores_by_tensor_copy(shape_) ? 3.25 : 6.5;
+    const double store = area_ * (is_tf32() ? 7.4 : store_16_bit);
     const double tile =
-        std::max(schedule.k_blocks * block(), store) + 1100 + (is_tf32() ? store / 2 : 0);
+        std::max(schedule.k_blocks * block(), store) + 1700 + (is_tf32() ? store / 2 : 0);
     double last_round = schedule.tail_tiles > 0 ? tile : 0;
     if (schedule.helpers > 0) {
       const double helper = ceil_div(schedule.pieces(), schedule.helpers) *
                             ((schedule.split.piece_blocks * block()) + handover());
-      last_round = std::max(schedule.owner_blocks() * block(), helper) + 3500 +
-                   (schedule.split.parts * (70 + (6.7 * area_)));
+      last_round = std::max(schedule.owner_blocks() * block(), helper) + 2950 +
+                   (schedule.split.parts * (83 + (2.75 * area_))) +
+                   (0.06 * schedule.pieces() * config_.cluster_blocks() * area_);
     }
-    return (1.7 * requests_) + (schedule.full_rounds * tile) + last_round + store;
+    return (2.1 * (requests_a_ + requests_b_)) + (schedule.full_rounds * tile) + last_round + store;
   }
 
-  // The clock falls with the work done on the whole chip, however well that is spread.
-  [[nodiscard]] double throttling() const {
-    const double products = static_cast<double>(shape_.m * shape_.n * shape_.batch) / 32;
-    const auto blocks = static_cast<double>(tile_count(shape_, config_) * config_.cluster_blocks());
+  // Over several rounds, the clock falls with what is fetched from L2.
+  [[nodiscard]] double throttled(double cycles) const {
+    if (geometry_.schedule.full_rounds < 2) return cycles;
+    const auto tiles = static_cast<double>(tile_count(shape_, config_) * config_.cluster_blocks());
     const double fetched = (lines_a_ / config_.cluster_n) + (lines_b_ / config_.cluster_m);
-    const double traffic = (0.16 * fetched) + (0.13 * (area_ + config_.height()));
-    return ((0.094 * products) + (blocks * traffic)) * geometry_.schedule.k_blocks / kFittedBlocks;
+    return (cycles * (config_.cluster_blocks() == 4 ? 1.016 : 1)) +
+           (0.05 * tiles * fetched * geometry_.schedule.k_blocks / kFittedBlocks);
+  }
+
+  // L2 has two halves. What several clusters read lies in both, and so leaves less room.
+  [[nodiscard]] double memory() const {
+    constexpr double kAllMissed = 5.9e7;
+    constexpr double kBytesPerCycle = 1685;
+    const auto bytes = [&](std::int64_t rows, std::int64_t cols) {
+      return static_cast<double>(rows * cols * shape_.batch * bytes_of(shape_.element));
+    };
+    const double a = bytes(shape_.m, shape_.k);
+    const double b = bytes(shape_.n, shape_.k);
+    const auto sums = static_cast<double>(geometry_.scratch_bytes - geometry_.sums_offset);
+    const double once = a + b + bytes(shape_.m, shape_.n) + sums;
+    const double twice = (shape_.n > config_.cluster_width() ? a : 0) +
+                         (shape_.m > config_.cluster_height() ? b : 0);
+    const double missed = std::min(1.0, (once + twice + sums) / kAllMissed);
+    return missed * (once + (0.2 * twice)) / kBytesPerCycle;
   }
 
   const GemmShape& shape_;
   const Config& config_;
   const Geometry& geometry_;
   double area_;  // of the tile, in columns of 64 rows
+  double blocks_;
   double lines_a_, lines_b_;
-  double requests_;  // that a block sends to L2 for one k-block
+  double requests_a_, requests_b_;  // that a block sends to L2 for one k-block
 };
 
 }  // namespace gemmsweep::kernels::wgmma

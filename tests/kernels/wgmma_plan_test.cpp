@@ -78,9 +78,7 @@ TEST(Choice, IsRunnableForAnyShape) {
                             geometry.staging.b.staged.aligned_to(kVectorBytes);
       EXPECT_TRUE(readable || config.realigning);
       EXPECT_TRUE(geometry.b.k_major || shape.element != Element::tf32);
-      const std::int64_t one_tile_each =
-          std::int64_t{machine.blocks} * config.height() * config.width * 4;
-      EXPECT_LE(geometry.scratch_bytes, geometry.staging.bytes() + one_tile_each + 16384);
+      EXPECT_LE(geometry.scratch_bytes, padded_operand_bytes(shape));
     }
   }
 }
@@ -110,6 +108,14 @@ TEST(Choice, FillsTheLastRound) {
         0.8)
         << size;
   }
+}
+
+TEST(Choice, ASplitTakesNoMoreScratchThanThePaddedOperands) {
+  const GemmShape shape = test::packed(127, 127, 65535);
+  EXPECT_EQ(padded_operand_bytes(shape), 2 * ((2 * 128 * 65536) + (128 * 128)));
+  const Config config = choose_config(shape, kH100);
+  EXPECT_LE(Geometry(shape, config, kH100.workers(config)).scratch_bytes,
+            padded_operand_bytes(shape));
 }
 
 TEST(Choice, SplitsALongKAndRealignsATinyProblemInOneLaunch) {
