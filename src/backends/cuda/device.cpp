@@ -14,6 +14,7 @@
 #include "backends/cuda/replay.hpp"
 #include "backends/cuda/transfer.hpp"
 #include "backends/gemm_operands.hpp"
+#include "core/peaks.hpp"
 #include "core/topology/host_link.hpp"
 #include "gemmsweep/error.hpp"
 #include "kernels/hold.hpp"
@@ -41,7 +42,7 @@ DeviceInfo describe_gpu(const Gpu& gpu, int index) {
   const double transfers_per_second = 2e3 * gpu.attribute(cudaDevAttrMemoryClockRate);
   return {.selector = fmt::format("cuda:{}", index),
           .name = name,
-          .id = uuid_text(properties.uuid, name.find(" MIG ") != std::string::npos),
+          .id = uuid_text(properties.uuid, is_mig_slice(name)),
           .pci_bus_id = bus_id.data(),
           .compute_capability = fmt::format("{}.{}", properties.major, properties.minor),
           .processors = properties.multiProcessorCount,
