@@ -2,7 +2,8 @@
 """Every published figure: `measure` runs all the benchmarks, and `report` rewrites the docs.
 
 In README.md and docs/results.md, what stands between `<!-- NAME -->` and `<!-- end -->` is the
-report of the benchmark of that name. See explain.py for the inputs that are not ours to ship.
+report of the benchmark of that name. An interrupted `measure` goes on with the benchmark that it
+was in. See explain.py for the inputs that are not ours to ship.
 """
 
 import importlib
@@ -15,26 +16,35 @@ from pathlib import Path
 from common import ROOT, load, main
 
 SWEEP = "up-0.json"
-# Each with a file that it leaves. The first measures the default sweep, which later ones read.
-BENCHMARKS = {
-    "repeatability": "sweep-seconds.json",
-    "precisions": "host-memory.json",
-    "peers": "frameworks.csv",
-    "kernel_targets": SWEEP,
-    "explain": "streams.json",
-    "estimate": "deepbench.csv",
-    "gate": "exit-codes.json",
-    "health": "health.json",
-    "around": "torch.json",
-}
+# The first measures the default sweep, which later ones read. The last keeps PyTorch on the GPU.
+BENCHMARKS = (
+    "repeatability",
+    "precisions",
+    "peers",
+    "kernel_targets",
+    "gate",
+    "explain",
+    "estimate",
+    "health",
+    "around",
+)
+FINISHED = "finished.txt"
 PAGES = (ROOT / "README.md", ROOT / "docs" / "results.md")
 SECTION = re.compile(r"<!-- (\w+) -->\n.*?<!-- end -->", re.DOTALL)
 HEADLINE_SIZES = (8192, 8933)
 
 
+def unfinished(folder: Path) -> list[str]:
+    path = folder / FINISHED
+    finished = path.read_text().split() if path.exists() else []
+    return [name for name in BENCHMARKS if name not in finished]
+
+
 def measure(folder: Path) -> None:
-    for name in BENCHMARKS:
+    for name in unfinished(folder):
         importlib.import_module(name).measure(folder)
+        with (folder / FINISHED).open("a") as finished:
+            print(name, file=finished)
 
 
 def sample_output(sweep: Path) -> str:
@@ -47,30 +57,37 @@ def sample_output(sweep: Path) -> str:
     return "\n".join(["```", "size,tflops,backend,dtype,...", *lines, "```", ""])
 
 
+def card(folder: Path) -> str:
+    context = load(folder / SWEEP)[0]
+    link = os.path.relpath(folder, PAGES[1].parent)
+    device, libraries = context["device"], context["libraries"]
+    return (
+        f"Every figure comes from one run of gemmsweep {context['version']} on an "
+        f"{device['name']},\nwith driver {device['driver']}, CUDA {libraries['cuda_runtime']} "
+        f"and cuBLAS {libraries['cublas']}. Its raw rows, in [{link}]({link}),\n"
+        "are the reference for that card."
+    )
+
+
 def section_text(name: str, folder: Path) -> str:
     if name == "sample":
         return sample_output(folder / SWEEP)
-    link = os.path.relpath(folder, PAGES[1].parent)
-    return f"Raw rows: [{link}]({link}).\n\n{importlib.import_module(name).report(folder)}"
+    return card(folder) if name == "card" else str(importlib.import_module(name).report(folder))
 
 
 def report(folder: Path) -> str:
-    notes = []
+    if missing := unfinished(folder):
+        sys.exit(f"{folder} lacks {', '.join(missing)}: `measure` goes on where it stopped")
 
     def rewritten(section: re.Match[str]) -> str:
-        name = section[1]
-        if not (folder / BENCHMARKS.get(name, SWEEP)).exists():
-            notes.append(f"kept {name}, which was not measured into {folder}\n")
-            return section[0]
-        notes.append(f"rewrote {name}\n")
-        return f"<!-- {name} -->\n{section_text(name, folder).rstrip()}\n<!-- end -->"
+        return f"<!-- {section[1]} -->\n{section_text(section[1], folder).rstrip()}\n<!-- end -->"
 
     for page in PAGES:
         page.write_text(SECTION.sub(rewritten, page.read_text()))
-    if (folder / SWEEP).exists():
-        plot = [ROOT / "scripts" / "plot.py", folder / SWEEP, "-o", ROOT / "docs" / "sweep.png"]
-        subprocess.run([sys.executable, *map(str, plot)], check=True)
-    return "".join(notes)
+    picture = ROOT / "docs" / "sweep.png"
+    plot = [sys.executable, ROOT / "scripts" / "plot.py", folder / SWEEP, "-o", picture]
+    subprocess.run([str(word) for word in plot], check=True)
+    return "".join(f"rewrote {path.relative_to(ROOT)}\n" for path in (*PAGES, picture))
 
 
 if __name__ == "__main__":
