@@ -1,11 +1,13 @@
 cmake_minimum_required(VERSION 3.22...3.31)
-project(gemmsweep VERSION 0.1.0 LANGUAGES CXX
+project(gemmsweep VERSION 1.0.0 LANGUAGES CXX
         DESCRIPTION "Sweeps matrix sizes through cuBLAS and hand-written tensor-core kernels")
 
 option(GEMMSWEEP_CUDA "Build the GPU backends where a CUDA toolkit is found" ON)
 option(GEMMSWEEP_TESTS "Build the tests" OFF)
 option(GEMMSWEEP_WERROR "Treat warnings as errors" OFF)
 option(GEMMSWEEP_FORBID_SPILLS "Fail where a kernel spills registers" OFF)
+option(GEMMSWEEP_SANITIZE "Build the host code with ASan and UBSan" OFF)
+option(GEMMSWEEP_PACKAGE "Build for other machines and every GPU, and set up CPack" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -44,12 +46,20 @@ target_link_libraries(gemmsweep_backends PUBLIC gemmsweep_core gemmsweep_openbla
 add_executable(gemmsweep src/cli/main.cpp)
 target_link_libraries(gemmsweep PRIVATE gemmsweep_cli gemmsweep_backends)
 
-# The installed program finds the cuBLAS that it was built with.
-set_target_properties(gemmsweep PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-install(TARGETS gemmsweep)
-install(PROGRAMS scripts/plot.py TYPE BIN RENAME gemmsweep-plot)
+include(scripts/cmake/Install.cmake)
+if(GEMMSWEEP_PACKAGE)
+  include(scripts/cmake/Portable.cmake)
+  include(scripts/cmake/Package.cmake)
+else()
+  file(WRITE ${PROJECT_BINARY_DIR}/CPackConfig.cmake [[message(FATAL_ERROR "This build is for one \
+machine. Run scripts/package.sh, or configure with -DGEMMSWEEP_PACKAGE=ON.")]])
+endif()
 
 if(GEMMSWEEP_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  include(scripts/cmake/Headers.cmake)
+endif()
+if(GEMMSWEEP_SANITIZE)
+  include(scripts/cmake/Sanitizers.cmake)
 endif()

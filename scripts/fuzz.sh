@@ -12,7 +12,7 @@ conda_environment lint "${lint_packages[@]}" ||
   die "clang comes from conda-forge: install micromamba, mamba or conda"
 
 folder=$root/build-fuzz
-flags=(--driver-mode=g++ --no-default-config --sysroot=/ --gcc-toolchain=/usr
+flags=(--driver-mode=g++ "${system_clang_flags[@]}"
   -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS
   "-fsanitize=fuzzer-no-link,address,undefined,float-cast-overflow" -fno-sanitize-recover=all)
 cmake -S "$root" -B "$folder" -DCMAKE_CXX_COMPILER="$cache_dir/lint/bin/clang" \

@@ -22,9 +22,8 @@ check() {
   "${@:3}" "${chosen[@]}" || failed+=("$name")
 }
 
-# conda-forge's clang looks for its own sysroot, but the project's libraries are the system's.
-tidy_flags=(--no-default-config --sysroot=/ --gcc-toolchain=/usr -Wno-unknown-warning-option
-  -Wno-error "-isystem$toolkit/include")
+tidy_flags=("${system_clang_flags[@]}" -Wno-unknown-warning-option -Wno-error
+  "-isystem$toolkit/include")
 
 tidy_cpp() {
   if [[ ! -f $build_dir/compile_commands.json ]]; then cmake -S "$root" -B "$build_dir" >&2; fi

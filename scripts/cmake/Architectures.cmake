@@ -1,9 +1,26 @@
+# What a toolkit can build for, oldest first.
+function(gemmsweep_known_architectures result nvcc)
+  execute_process(COMMAND ${nvcc} --list-gpu-arch OUTPUT_VARIABLE listing)
+  string(REGEX MATCHALL "[0-9]+" known "${listing}")
+  list(REMOVE_DUPLICATES known)
+  list(SORT known COMPARE NATURAL)
+  set(${result} ${known} PARENT_SCOPE)
+endfunction()
+
+# Machine code for each one from Volta on, and the newest's PTX for cards to come. CMake's own `all`
+# begins before Volta.
+function(gemmsweep_package_architectures result nvcc)
+  gemmsweep_known_architectures(chosen ${nvcc})
+  list(FILTER chosen EXCLUDE REGEX "^[1-6][0-9]$")
+  list(POP_BACK chosen newest)
+  list(TRANSFORM chosen APPEND -real)
+  set(${result} ${chosen} ${newest} PARENT_SCOPE)
+endfunction()
+
 # The GPUs at hand; without one, Ampere, whose PTX runs on every later card too. CMake's own
 # `native` fails without a GPU, and explains nothing when the toolkit cannot target the card.
 function(gemmsweep_default_architectures result nvcc)
-  execute_process(COMMAND ${nvcc} --list-gpu-arch OUTPUT_VARIABLE listing)
-  string(REGEX MATCHALL "[0-9]+" known "${listing}")
-  list(SORT known COMPARE NATURAL)
+  gemmsweep_known_architectures(known ${nvcc})
   execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
                   OUTPUT_VARIABLE listing RESULT_VARIABLE failed ERROR_QUIET)
   set(cards)

@@ -44,7 +44,11 @@ if(NOT CMAKE_CUDA_HOST_COMPILER AND NOT DEFINED ENV{CUDAHOSTCXX})
 endif()
 # Not cached, so that configuring again notices another card.
 if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  gemmsweep_default_architectures(CMAKE_CUDA_ARCHITECTURES ${nvcc})
+  if(GEMMSWEEP_PACKAGE)
+    gemmsweep_package_architectures(CMAKE_CUDA_ARCHITECTURES ${nvcc})
+  else()
+    gemmsweep_default_architectures(CMAKE_CUDA_ARCHITECTURES ${nvcc})
+  endif()
 endif()
 
 enable_language(CUDA)
@@ -53,6 +57,13 @@ set(CMAKE_CUDA_STANDARD_REQUIRED ON)
 set(CMAKE_CUDA_EXTENSIONS OFF)
 set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)  # CMake knows it only from 3.25.2
 
+# CMake would prefer another toolkit's libraries, if they lie where it looks first.
+set(own_folders ${CMAKE_CUDA_HOST_IMPLICIT_LINK_DIRECTORIES})
+list(FILTER own_folders EXCLUDE REGEX "/stubs/?$")
+find_library(CUDA_CUDART cudart PATHS ${own_folders} NO_DEFAULT_PATH)
+foreach(library cudart cudart_static culibos cublas cublasLt)
+  find_library(CUDA_${library}_LIBRARY ${library} PATHS ${own_folders} NO_DEFAULT_PATH)
+endforeach()
 find_package(CUDAToolkit REQUIRED)
 if(NOT TARGET CUDA::cublas OR NOT TARGET CUDA::cublasLt)
   message(FATAL_ERROR "The toolkit of ${nvcc} has no cuBLAS. Install libcublas-dev, or pass "

@@ -42,6 +42,11 @@ cache_suits() {
 configure() {
   ensure_host "$1"
   ensure_cuda
+  generate "$@"
+}
+
+# generate WITH_TESTS [CMAKE_OPTION...]: with the compilers that were chosen.
+generate() {
   rm -f "$stamp"
   local options=(-DCMAKE_BUILD_TYPE=Release "-DGEMMSWEEP_TESTS=$1")
   if ! cache_suits; then

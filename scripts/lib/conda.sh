@@ -38,3 +38,12 @@ conda_environment() {
 
 # conda_toolkit RELEASE: leaves nvcc in $cache_dir/cuda-RELEASE/bin.
 conda_toolkit() { conda_environment "cuda-$1" "cuda-version=$1" "${cuda_conda_packages[@]}"; }
+
+# conda-forge's clang looks for its own sysroot, but the project's libraries are the system's.
+system_clang_flags=(--no-default-config --sysroot=/ --gcc-toolchain=/usr)
+
+# conda_licences PREFIX PACKAGE: the folder, in the client's cache, that holds a package's licences.
+conda_licences() {
+  sed -nE 's|.*"extracted_package_dir": *"([^"]+)".*|\1/info/licenses|p' \
+    "$1/conda-meta/$2"-[0-9]*.json
+}

@@ -5,6 +5,8 @@ compiler=""       # set by ensure_host
 library_prefix="" # set by ensure_host when everything comes from conda-forge
 python=OFF        # set by ensure_python
 
+needs=("${build_needs[@]%% *}")
+
 recent_compiler() {
   local version oldest=$oldest_gcc
   version=$("$1" -dumpversion 2>/dev/null) || return
@@ -65,7 +67,6 @@ use_conda_host() {
 # ensure_host WITH_TESTS
 ensure_host() {
   with_tests=$1
-  needs=("${build_needs[@]%% *}")
   if [[ $with_tests == ON ]]; then needs+=("${test_needs[@]%% *}"); fi
   find_missing
   ((${#missing[@]})) || return 0

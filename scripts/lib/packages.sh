@@ -39,6 +39,8 @@ fetchable_needs=(CLI11 fmt nlohmann_json GTest)
 # In NVIDIA's apt repository, each name is followed by the release: cuda-nvcc-12-9.
 cuda_apt_packages=(cuda-nvcc cuda-cudart-dev libcublas-dev)
 cuda_conda_packages=(cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static libcublas-dev)
+# A package needs cuDNN's headers, but not its libraries.
+cudnn_header_packages=(--no-deps libcudnn-dev=9.10)
 
 # From conda-forge alone. mypy reads matplotlib's types.
 lint_packages=(clang-format=22 clang-tools=22 clang=22 ruff shellcheck mypy matplotlib-base)

@@ -17,9 +17,9 @@ def evaluate(machine, module, code):
     return result.returncode, " ".join(result.stderr.split())
 
 
-def architectures(machine, release):
+def architectures(machine, release, purpose="default"):
     machine.toolkit(".", release)
-    code = 'gemmsweep_default_architectures(chosen nvcc)\nmessage("<${chosen}>")'
+    code = f'gemmsweep_{purpose}_architectures(chosen nvcc)\nmessage("<${{chosen}}>")'
     return evaluate(machine, "Architectures.cmake", code)
 
 
@@ -39,6 +39,19 @@ def test_the_architectures_follow_the_cards(machine, cards, release, expected):
     status, said = architectures(machine, release)
     assert status == 0
     assert said.endswith(f"<{expected}>")
+
+
+@pytest.mark.parametrize(
+    ("release", "expected"),
+    [
+        ("12.4", "70-real;75-real;80-real;86-real;89-real;90"),
+        ("12.9", "70-real;75-real;80-real;86-real;89-real;90-real;100-real;120"),
+        ("13.0", "75-real;80-real;86-real;89-real;90-real;100-real;120"),
+    ],
+)
+def test_a_package_has_every_architecture_from_volta_on_and_ptx(machine, release, expected):
+    machine.gpus("8.6")
+    assert architectures(machine, release, "package") == (0, f"<{expected}>")
 
 
 def test_volta_with_cuda_13_is_an_error_that_names_the_cure(machine):

@@ -1,0 +1,15 @@
+# What `cmake --install` and the packages hold.
+
+include(GNUInstallDirs)
+
+# The installed program finds the libraries that it was built with; Portable.cmake undoes this.
+set_target_properties(gemmsweep PROPERTIES
+                      INSTALL_RPATH "${CMAKE_INSTALL_RPATH};${CMAKE_BUILD_RPATH}"
+                      INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS gemmsweep)
+install(PROGRAMS scripts/plot.py TYPE BIN RENAME gemmsweep-plot)
+foreach(command gemmsweep gemmsweep-plot)  # bash-completion loads a file by its command's name
+  install(FILES scripts/completion/gemmsweep.bash RENAME ${command}
+          DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+endforeach()
+install(FILES LICENSE TYPE DOC)
