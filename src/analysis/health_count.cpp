@@ -40,9 +40,8 @@ std::string counted_twice(std::span<const Gpu> gpus) {
     const std::string_view first = hosts.try_emplace(gpu.device.id, gpu.device.host).first->second;
     if (first == gpu.device.host) continue;
     return fmt::format(
-        "{} is reported by the hosts '{}' and '{}', and counts once for each: are there files of "
-        "an "
-        "earlier run, or containers that share a GPU?",
+        "{} is reported by the hosts '{}' and '{}', and counts once for each: are there files "
+        "of an earlier run, or containers that share a GPU?",
         gpu.device.id, first, gpu.device.host);
   }
   return "";

@@ -71,7 +71,7 @@ Series series_of(std::string heading, std::size_t index) {
     const RecordField* field =
         equals != std::string_view::npos ? field_for(word.substr(0, equals)) : nullptr;
     // A precision may be a setting, which must keep its series apart from the others.
-    if (field != nullptr && field->name != "precision") {
+    if (field != nullptr && !is_hint(*field)) {
       series.fields.emplace_back(field, word.substr(equals + 1));
     } else if (from_name<Layout>(word)) {
       series.fields.emplace_back(find_field("layout"), word);
@@ -91,7 +91,7 @@ std::vector<Column> known_columns(const TableReader& table) {
   for (std::size_t index = 0; index < table.names().size(); ++index) {
     const RecordField* field = field_for(table.names()[index]);
     if (field == nullptr || is_derived(*field)) continue;
-    if (std::ranges::count(columns, field, &Column::field) > 0) {
+    if (!is_hint(*field) && std::ranges::count(columns, field, &Column::field) > 0) {
       table.fail(fmt::format("two columns give {}; keep one", field->name));
     }
     columns.push_back({.index = index, .field = field});

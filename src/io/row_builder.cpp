@@ -26,7 +26,15 @@ constexpr auto foreign_fields = std::to_array<RecordField>({
     {.name = "shape", .type = FieldType::choice},
     {.name = "transa", .type = FieldType::choice},
     {.name = "transb", .type = FieldType::choice},
-    {.name = "precision", .type = FieldType::choice},
+});
+
+// Under another spelling than a field's own, a column may mean something else, as a `precision` of
+// "highest" does. It counts where it makes sense and the field is absent, and refuses no file.
+constexpr auto hint_fields = std::to_array<RecordField>({
+    {.name = "dtype", .type = FieldType::choice},
+    {.name = "transa", .type = FieldType::choice},
+    {.name = "transb", .type = FieldType::choice},
+    {.name = "batch", .type = FieldType::choice},
 });
 
 std::unordered_map<std::string_view, const RecordField*> fields_by_spelling() {
@@ -36,9 +44,10 @@ std::unordered_map<std::string_view, const RecordField*> fields_by_spelling() {
       for (const std::string_view name : spellings_of(field.name)) found[name] = &field;
     }
   }
-  // A column that only may hold a dtype must not get a file refused.
-  for (const std::string_view name : spellings_of("dtype")) {
-    if (name != "dtype") found[name] = found["precision"];
+  for (const RecordField& hint : hint_fields) {
+    for (const std::string_view name : spellings_of(hint.name)) {
+      if (name != hint.name) found[name] = &hint;
+    }
   }
   return found;
 }
@@ -58,10 +67,15 @@ const RecordField* field_for(std::string_view heading) {
   return exact != nullptr ? exact : spelled(column_name(heading));
 }
 
+bool is_hint(const RecordField& field) {
+  return std::ranges::any_of(hint_fields, [&](const RecordField& hint) { return &hint == &field; });
+}
+
 void RowBuilder::set(const RecordField& field, std::string_view text) {
   if (is_derived(field)) return;
   if (field.type != FieldType::text) text = is_missing(text) ? "" : trim(text);
   if (field.type == FieldType::choice) text = without_framework(text);
+  if (is_hint(field)) return set_hint(field.name, text);
   if (field.set == nullptr) return set_foreign(field.name, text);
   const std::size_t index = index_of(&field);
   if (mentioned_[index]) throw InputError(fmt::format("{} is given twice", field.name));
@@ -75,8 +89,18 @@ void RowBuilder::set_foreign(std::string_view name, std::string_view text) {
   if (name == "shape" && !text.empty()) shape_ = parse_shape(text, name);
   if (name == "transa") transa_ = read_transposed(text, name);
   if (name == "transb") transb_ = read_transposed(text, name);
-  // Some tools mean a setting by it, such as "highest".
-  if (name == "precision") precision_ = from_name<Dtype>(text);
+}
+
+void RowBuilder::set_hint(std::string_view name, std::string_view text) {
+  if (text.empty()) return;
+  try {
+    if (name == "dtype") hints_.dtype = parse_name<Dtype>(text, name);
+    if (name == "transa") hints_.transa = read_transposed(text, name);
+    if (name == "transb") hints_.transb = read_transposed(text, name);
+    if (name == "batch") hints_.batch = read_integer(text, name);
+  } catch (const InputError&) {
+    return;  // it means something else
+  }
 }
 
 // Whatever the order of the columns, the row's own fields go first.
@@ -92,7 +116,13 @@ void RowBuilder::take_foreign() {
     take("n", problem.n, shape_->n);
     take("k", problem.k, shape_->k);
   }
-  if (precision_) take("dtype", problem.dtype, *precision_);
+  if (hints_.dtype) take("dtype", problem.dtype, *hints_.dtype);
+  if (const std::int64_t batch = hints_.batch.value_or(0); batch > 0)
+    take("batch", problem.batch, batch);
+  if (!has("layout")) {
+    if (!transa_.has_value()) transa_ = hints_.transa;
+    if (!transb_.has_value()) transb_ = hints_.transb;
+  }
   const auto stated = has("layout") ? std::optional(problem.layout) : std::nullopt;
   if (const auto layout = layout_from(stated, transa_, transb_)) {
     take("layout", problem.layout, *layout);

@@ -12,8 +12,11 @@
 namespace gemmsweep::io {
 
 // The field that a column or a key stands for in any spelling, or null. Beside `record_fields`,
-// other tools' `shape`, `transa`, `transb` and `precision` are understood.
+// other tools' `shape`, `transa` and `transb` are understood, and a few hints.
 const RecordField* field_for(std::string_view heading);
+
+// A column that may or may not stand for the field of that name, such as `precision` for `dtype`.
+bool is_hint(const RecordField& field);
 
 // It follows from other fields, so what a file says of it does not count.
 inline bool is_derived(const RecordField& field) {
@@ -34,6 +37,7 @@ class RowBuilder {
 
  private:
   void set_foreign(std::string_view name, std::string_view text);
+  void set_hint(std::string_view name, std::string_view text);
   void take_foreign();
   void complete_shape();
   void complete_problem();
@@ -49,7 +53,11 @@ class RowBuilder {
   FieldSet mentioned_;
   std::optional<Shape> shape_;
   std::optional<bool> transa_, transb_;
-  std::optional<Dtype> precision_;
+  struct {
+    std::optional<Dtype> dtype;
+    std::optional<bool> transa, transb;
+    std::optional<std::int64_t> batch;
+  } hints_;
 };
 
 }  // namespace gemmsweep::io

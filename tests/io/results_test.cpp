@@ -78,6 +78,15 @@ TEST(Results, TakeTheSpellingsOfATableOfShapes) {
   EXPECT_FALSE(results_of("size,tflops,data_type\n8,1,dense\n").has(0, "dtype"));
 }
 
+TEST(Results, AreNotRefusedForAColumnThatOnlyLooksLikeASpelling) {
+  for (const std::string rest :
+       {"batch_count\n8,1,2,NT,10\n", "batchcount\n8,1,2,NT,x\n", "a_t\n8,1,2,NT,0.5\n",
+        "a_t\n8,1,2,NT,T\n", "precision,data_type\n8,1,2,NT,high,dense\n"}) {
+    const Results results = results_of("size,tflops,batch,layout," + rest);
+    EXPECT_EQ(describe(results.records.at(0).problem), "8x8x8 NT float16 batch 2") << rest;
+  }
+}
+
 TEST(Results, RefuseALayoutThatTransaContradicts) {
   for (const char* file :
        {"size,tflops,layout,transa\n8,1,NN,T\n", "size,tflops,transa,layout\n8,1,T,NN\n"}) {
