@@ -45,7 +45,7 @@ void results(io::TextReader& text) {
   const cli::Overview overview = cli::overview_of({file});
   if (!overview.has_figures()) return;
   require(nlohmann::json::accept(cli::overview_json(overview)), "show writes valid JSON");
-  const std::string summary = cli::summary_text(overview, {}, overview.cliffs.size());
+  const std::string summary = cli::summary_text(overview);
   require(summary.find_first_of("\x1b\r\a") == std::string::npos, "no control reaches a terminal");
 }
 
