@@ -49,12 +49,17 @@ def measure(folder: Path) -> None:
 
 def sample_output(sweep: Path) -> str:
     """The sweep's own first columns, at the cliff."""
+    context, rows = load(sweep)
+    title = (
+        f"On an {context['device']['name']}, where `wmma` and `wgmma` are ours "
+        "([all results](docs/results.md)):"
+    )
     lines = [
         f"{row['size']},{row['tflops']},{row['backend']},{row['dtype']},..."
-        for row in load(sweep)[1]
+        for row in rows
         if row["size"] in HEADLINE_SIZES
     ]
-    return "\n".join(["```", "size,tflops,backend,dtype,...", *lines, "```", ""])
+    return "\n".join([title, "", "```", "size,tflops,backend,dtype,...", *lines, "```", ""])
 
 
 def card(folder: Path) -> str:
