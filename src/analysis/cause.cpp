@@ -13,7 +13,7 @@ namespace gemmsweep::analysis {
 namespace {
 
 // The evidence for one cause, or nothing.
-using Finding = std::optional<std::string>;
+using Clue = std::optional<std::string>;
 
 struct Case {
   const Record& slow;
@@ -36,7 +36,7 @@ std::int64_t alignment_bytes(const Problem& problem) {
   return alignment(problem) * bytes_of(traits_of(problem.dtype).input);
 }
 
-Finding lower_clock(const Case& c) {
+Clue lower_clock(const Case& c) {
   const auto& slow = c.slow.telemetry;
   const auto& fast = c.fast.telemetry;
   if (slow.sm_clock_mhz.value_or(0) <= 0 || !fast.sm_clock_mhz) return {};
@@ -63,7 +63,7 @@ bool adds_kernels(const Case& c) {
          });
 }
 
-Finding fallback_kernel(const Case& c) {
+Clue fallback_kernel(const Case& c) {
   if (!is_less_aligned(c) || !c.knows_kernels()) return {};
   const auto slow = kernel_alignment(c.slow.kernel);
   const auto fast = kernel_alignment(c.fast.kernel);
@@ -72,7 +72,7 @@ Finding fallback_kernel(const Case& c) {
   return fmt::format("{}; {}", alignments(c), c.kernels());
 }
 
-Finding idle_tiles(const Case& c) {
+Clue idle_tiles(const Case& c) {
   const auto slow = tiling_of(c.slow, c.around.processors);
   const auto fast = tiling_of(c.fast, c.around.processors);
   if (!slow || !fast || !c.explains(fast->useful_share / slow->useful_share)) return {};
@@ -84,18 +84,18 @@ Finding idle_tiles(const Case& c) {
                      100 * fast->useful_share);
 }
 
-Finding misaligned_pattern(const Case& c) {
+Clue misaligned_pattern(const Case& c) {
   if (!is_less_aligned(c) || c.around.alignment_contradicted) return {};
   return fmt::format("{}, and no row nearby speaks against it; {}", alignments(c),
                      c.knows_kernels() ? c.kernels() : "there are no kernel names");
 }
 
-Finding other_kernel(const Case& c) {
+Clue other_kernel(const Case& c) {
   if (!c.knows_kernels() || c.same_kernel() || adds_kernels(c)) return {};
   return "another kernel was chosen: " + c.kernels();
 }
 
-Finding throttle_reason(const Case& c) {
+Clue throttle_reason(const Case& c) {
   const auto limits_speed = [](std::string_view reasons) {
     return std::ranges::any_of(std::array{"power", "thermal", "slowdown"}, [reasons](auto word) {
       return reasons.find(word) != std::string_view::npos;
@@ -108,7 +108,7 @@ Finding throttle_reason(const Case& c) {
 }
 
 // Without the count of SMs, a further wave shows only as a step of at most a factor of two.
-Finding extra_wave(const Case& c) {
+Clue extra_wave(const Case& c) {
   constexpr double most_tiles = 1024;  // beyond a few waves, one more costs little
   const auto slow = tiling_of(c.slow, 0);
   const auto fast = tiling_of(c.fast, 0);
@@ -135,7 +135,7 @@ double slowdown(const Record& slow, const Record& neighbour) {
 
 Diagnosis diagnose(const Record& slow, const Record& neighbour, const Surroundings& around) {
   // The firmest evidence first.
-  constexpr auto suspects = std::to_array<std::pair<Cause, Finding (*)(const Case&)>>({
+  constexpr auto suspects = std::to_array<std::pair<Cause, Clue (*)(const Case&)>>({
       {Cause::throttling, lower_clock},
       {Cause::alignment, fallback_kernel},
       {Cause::quantization, idle_tiles},
@@ -146,7 +146,7 @@ Diagnosis diagnose(const Record& slow, const Record& neighbour, const Surroundin
   });
   const Case facts{.slow = slow, .fast = neighbour, .around = around};
   for (const auto& [cause, test] : suspects) {
-    if (Finding evidence = test(facts)) return {.cause = cause, .evidence = std::move(*evidence)};
+    if (Clue evidence = test(facts)) return {.cause = cause, .evidence = std::move(*evidence)};
   }
   return {.cause = Cause::unknown, .evidence = no_finding(facts)};
 }

@@ -8,7 +8,7 @@
 namespace gemmsweep::analysis {
 namespace {
 
-constexpr double false_alarm_rate = 0.01;
+constexpr double mean_false_alarm_rate = 0.01;
 
 // With fewer, one row could cross the mean's threshold without crossing its own.
 constexpr std::size_t fewest_rows = 3;
@@ -73,7 +73,7 @@ std::vector<MeanVerdict> judge_means(std::span<const Match> matches,
   std::vector<MeanVerdict> verdicts;
   for (const auto& [group, mean] : means) {
     const Difference change = mean.change();
-    const double margin = change.spread * spreads_by_chance(means.size(), false_alarm_rate);
+    const double margin = change.spread * spreads_by_chance(means.size(), mean_false_alarm_rate);
     verdicts.push_back({.verdict = judge(change, margin, threshold_pct),
                         .device = group.first,
                         .backend = group.second,

@@ -10,7 +10,7 @@ namespace gemmsweep::analysis {
 namespace {
 
 // That noise alone takes some row beyond its margin. It must also pass the threshold to count.
-constexpr double false_alarm_rate = 0.05;
+constexpr double row_false_alarm_rate = 0.05;
 
 // What is assumed of files without noise_pct, at least and at most.
 constexpr double least_noise_pct = 0.3;
@@ -121,7 +121,7 @@ std::vector<RowVerdict> judge_rows(std::span<const Match> matches, double thresh
     if (!times[i]) continue;
     const auto& [base, now] = *times[i];
     rows[i].change = difference(base, now, base.reported || now.reported ? typical : guessed);
-    rows[i].margin = rows[i].change->spread * spreads_by_chance(tests, false_alarm_rate);
+    rows[i].margin = rows[i].change->spread * spreads_by_chance(tests, row_false_alarm_rate);
     judge_times(rows[i], threshold_pct);
   }
   return rows;

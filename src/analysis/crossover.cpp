@@ -12,10 +12,10 @@ constexpr double largest_size = 0x1p26;
 constexpr double search_step = 1.002;
 
 // Microseconds against an amount of work: bytes or operations.
-using Times = std::map<double, double>;
+using TimeByWork = std::map<double, double>;
 
 // Straight between the points on logarithmic scales, and at a constant rate beyond them.
-double time_for(const Times& times, double work) {
+double time_for(const TimeByWork& times, double work) {
   const auto above = times.lower_bound(work);
   if (above == times.begin() || above == times.end()) {
     const auto& [known, time] = above == times.end() ? *times.rbegin() : *above;
@@ -26,16 +26,16 @@ double time_for(const Times& times, double work) {
   return shorter * std::pow(above->second / shorter, share);
 }
 
-Times copy_times(std::span<const Record> transfers, Route route, Direction direction) {
+TimeByWork copy_times(std::span<const Record> transfers, Route route, Direction direction) {
   route.direction = direction;
-  Times times;
+  TimeByWork times;
   for (const Record& row : transfers) {
     if (row.problem.route == route && row.time_us) times[traffic_bytes(row.problem)] = *row.time_us;
   }
   return times;
 }
 
-double most_work(const Times& times) { return times.empty() ? 0 : times.rbegin()->first; }
+double most_work(const TimeByWork& times) { return times.empty() ? 0 : times.rbegin()->first; }
 
 std::int64_t to_two_digits(double value) {
   const double unit = std::pow(10, std::max(0.0, std::floor(std::log10(value)) - 1));
@@ -46,9 +46,9 @@ std::int64_t to_two_digits(double value) {
 
 std::optional<Crossover> find_crossover(std::span<const Record> transfers, const Route& host,
                                         std::span<const Record> gemms) {
-  const Times in = copy_times(transfers, host, Direction::to_device);
-  const Times out = copy_times(transfers, host, Direction::to_host);
-  Times products;
+  const TimeByWork in = copy_times(transfers, host, Direction::to_device);
+  const TimeByWork out = copy_times(transfers, host, Direction::to_host);
+  TimeByWork products;
   for (const Record& row : gemms) {
     if (row.time_us) products[operations(row.problem)] = *row.time_us;
   }

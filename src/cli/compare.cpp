@@ -11,7 +11,7 @@ namespace gemmsweep::cli {
 namespace {
 
 // The baselines, then the new run.
-std::vector<std::string> input_paths(const Arguments& arguments) {
+std::vector<std::string> compared_paths(const Arguments& arguments) {
   std::vector<std::string> paths = arguments.all("--baseline");
   const auto base = arguments.text("BASE");
   const auto now = arguments.text("NEW");
@@ -26,7 +26,7 @@ std::vector<std::string> input_paths(const Arguments& arguments) {
 
 ExitCode compare(const Invocation& invocation) {
   const analysis::CompareRules rules = parse_compare_rules(invocation.arguments);
-  const std::vector<std::string> paths = input_paths(invocation.arguments);
+  const std::vector<std::string> paths = compared_paths(invocation.arguments);
   const std::vector<std::string> bases =
       baseline_files(std::span(paths).first(paths.size() - 1), invocation.arguments, paths.back());
   const Reports reports = Reports::with_output(invocation.arguments);

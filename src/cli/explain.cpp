@@ -59,7 +59,7 @@ std::vector<Subject> read_subjects(const Arguments& arguments) {
 }
 
 // The user's GEMMs first, then the alternatives to those that turned out to matter.
-ExitCode run(const Invocation& invocation) {
+ExitCode run_explain(const Invocation& invocation) {
   const Arguments& arguments = invocation.arguments;
   const DeviceChoice choice = choose_device(invocation);
   const auto top = static_cast<std::size_t>(arguments.integer("--top").value_or(default_top));
@@ -132,7 +132,7 @@ Command explain_command() {
                    "gemmsweep explain --linear 768:50257 --tokens 4096 --dtype bf16",
                    "gemmsweep explain --shape 8933x8933x8933",
                    "gemmsweep explain --shapes gemms.log -o rows.csv --report advice.json"},
-      .run = run};
+      .run = run_explain};
   command.remove("--order");
   return command;
 }

@@ -11,7 +11,7 @@
 namespace gemmsweep::cli {
 namespace {
 
-std::vector<std::string> input_paths(const Arguments& arguments) {
+std::vector<std::string> shown_paths(const Arguments& arguments) {
   std::vector<std::string> paths = arguments.all("FILE");
   if (paths.empty() && isatty(STDIN_FILENO) != 0) {
     throw InputError("show needs a file of results, or a sweep piped into it");
@@ -22,7 +22,7 @@ std::vector<std::string> input_paths(const Arguments& arguments) {
 
 ExitCode show(const Invocation& invocation) {
   const auto format = output_format(invocation.arguments, io::TableFormat::table);
-  const std::vector<std::string> paths = input_paths(invocation.arguments);
+  const std::vector<std::string> paths = shown_paths(invocation.arguments);
   const io::Output output(output_path(invocation.arguments));
   std::vector<io::Results> files;
   files.reserve(paths.size());

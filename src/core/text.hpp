@@ -9,6 +9,8 @@
 
 namespace gemmsweep {
 
+inline constexpr auto npos = std::string_view::npos;
+
 std::string_view trim(std::string_view text);
 std::string lowercase(std::string_view text);
 

@@ -11,8 +11,6 @@
 namespace gemmsweep::io {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 std::string from_latin1_where_invalid(std::string_view line) {
   std::string text;
   while (!line.empty()) {

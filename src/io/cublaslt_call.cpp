@@ -7,12 +7,11 @@
 #include <utility>
 
 #include "core/parse.hpp"
+#include "core/text.hpp"
 #include "gemmsweep/error.hpp"
 
 namespace gemmsweep::io {
 namespace {
-
-constexpr auto npos = std::string_view::npos;
 
 // What follows `key` at the start of a word, up to `end`. Empty where it is missing.
 std::string_view value_of(std::string_view text, std::string_view key, char end = ' ') {

@@ -6,6 +6,7 @@
 #include <map>
 #include <utility>
 
+#include "core/text.hpp"
 #include "gemmsweep/error.hpp"
 #include "io/cublaslt_call.hpp"
 #include "io/table_start.hpp"
@@ -13,8 +14,7 @@
 namespace gemmsweep::io {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-constexpr std::string_view marker = "[cublasLt][";
+constexpr std::string_view log_marker = "[cublasLt][";
 
 // The calls at one level of the log, each distinct one once.
 class Tally {
@@ -77,7 +77,7 @@ class Log {
 
   // Processes that share a file may put several records on one line.
   void read_line(std::string_view line) {
-    std::size_t at = line.find(marker);
+    std::size_t at = line.find(log_marker);
     if (at == npos && line.find("desc=[") != npos && !is_comment(line)) {
       throw InputError("this is part of a call; were the log's lines wrapped or mixed?");
     }
@@ -85,8 +85,8 @@ class Log {
       throw InputError("cut short");
     }
     while (at != npos && !is_comment(line)) {
-      line.remove_prefix(at + marker.size());
-      at = line.find(marker);
+      line.remove_prefix(at + log_marker.size());
+      at = line.find(log_marker);
       read_record(line.substr(0, at));
     }
   }
@@ -118,7 +118,7 @@ class Log {
 
 }  // namespace
 
-bool is_cublaslt_line(std::string_view line) { return line.find(marker) != npos; }
+bool is_cublaslt_line(std::string_view line) { return line.find(log_marker) != npos; }
 
 ShapeFile read_cublaslt_log(TextReader& text) {
   Log log(text);

@@ -36,7 +36,7 @@ Cell output_of(const Record& record) {
 }
 
 // Scripts depend on the names and on the order: add to the end.
-constexpr auto fields = std::to_array<RecordField>({
+constexpr auto all_fields = std::to_array<RecordField>({
     member<&Record::problem, &Problem::size>("size"),
     figure<file_digits, &Record::tflops>("tflops"),
     member<&Record::backend>("backend"),
@@ -101,24 +101,24 @@ constexpr auto fields = std::to_array<RecordField>({
 
 }  // namespace
 
-std::span<const RecordField> record_fields() { return fields; }
+std::span<const RecordField> record_fields() { return all_fields; }
 
 const RecordField* find_field(std::string_view name) {
-  const auto* field = std::ranges::find(fields, name, &RecordField::name);
-  return field != fields.end() ? field : nullptr;
+  const auto* field = std::ranges::find(all_fields, name, &RecordField::name);
+  return field != all_fields.end() ? field : nullptr;
 }
 
 std::size_t field_index(std::string_view name) {
   const RecordField* field = find_field(name);
   if (field == nullptr) throw std::logic_error("results have no field " + std::string(name));
-  return field - fields.data();
+  return field - all_fields.data();
 }
 
 Table record_table(std::span<const Record> records, std::span<const std::string_view> names) {
   Table table{.columns = {names.begin(), names.end()}};
   table.rows.resize(records.size());
   for (const std::string& name : table.columns) {
-    const RecordField& field = fields.at(field_index(name));
+    const RecordField& field = all_fields.at(field_index(name));
     for (std::size_t i = 0; i < records.size(); ++i) {
       table.rows[i].push_back(field.get(records[i]));
     }

@@ -14,7 +14,6 @@ namespace gemmsweep::io {
 namespace {
 
 using nlohmann::json;
-constexpr auto npos = std::string_view::npos;
 constexpr std::string_view infinity = "Infinity";
 
 // Lets us see how far the parser has read, which it tells only when it fails.

@@ -11,8 +11,6 @@
 namespace gemmsweep::io {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 // Whether the mark splits the digits as it does in 1,048,576.
 bool is_grouped(std::string_view digits, char mark) {
   if (digits.size() < 5 || digits.size() % 4 == 0 || digits.front() == '0') return false;

@@ -14,7 +14,7 @@
 namespace gemmsweep::io {
 namespace {
 
-using Column = std::optional<std::size_t>;
+using ColumnIndex = std::optional<std::size_t>;
 
 class ShapeTable {
  public:
@@ -41,31 +41,33 @@ class ShapeTable {
   }
 
  private:
-  Column use(const std::vector<std::string_view>& names) {
-    const Column column = table_.find(names);
+  ColumnIndex use(const std::vector<std::string_view>& names) {
+    const ColumnIndex column = table_.find(names);
     if (column) used_.insert(*column);
     return column;
   }
 
-  std::string word(Column column) { return column ? table_.value(*column, FieldType::choice) : ""; }
+  std::string word(ColumnIndex column) {
+    return column ? table_.value(*column, FieldType::choice) : "";
+  }
 
-  std::optional<std::int64_t> count(Column column) {
+  std::optional<std::int64_t> count(ColumnIndex column) {
     const auto value = column ? table_.integer(*column) : std::nullopt;
     if (value != 0) return value;
     throw InputError(fmt::format("{}: 0 is not a whole number of at least 1", heading(column)));
   }
 
   template <class Enum>
-  std::optional<Enum> choice(Column column) {
+  std::optional<Enum> choice(ColumnIndex column) {
     const std::string text(without_framework(word(column)));
     return text.empty() ? std::nullopt : std::optional(parse_name<Enum>(text, heading(column)));
   }
 
-  std::optional<bool> transposed(Column column) {
+  std::optional<bool> transposed(ColumnIndex column) {
     return column ? read_transposed(word(column), heading(column)) : std::nullopt;
   }
 
-  [[nodiscard]] const std::string& heading(Column column) const {
+  [[nodiscard]] const std::string& heading(ColumnIndex column) const {
     return table_.headings()[*column];
   }
 
@@ -78,7 +80,7 @@ class ShapeTable {
     const auto m = count(m_), n = count(n_), k = count(k_);
     if (m && n && k) return {.m = *m, .n = *n, .k = *k};
     if (m || n || k) throw InputError("the row needs all of m, n and k");
-    for (const Column column : {shape_, size_}) {
+    for (const ColumnIndex column : {shape_, size_}) {
       const std::string text = word(column);
       if (text.empty()) continue;
       if (!looks_numeric(text)) return parse_shape(text, heading(column));
@@ -110,17 +112,17 @@ class ShapeTable {
   TextReader& text_;
   TableReader table_;
   std::set<std::size_t> used_;
-  Column m_ = use({"m"}), n_ = use({"n"}), k_ = use({"k"});
-  Column shape_ = use({"shape"}), size_ = use({"size"}), kind_ = use({"kind"});
-  Column dtype_ = use(spellings_of("dtype"));
-  Column accumulator_ = use({"accumulator"});
-  Column layout_ = use({"layout"});
-  Column transa_ = use(spellings_of("transa"));
-  Column transb_ = use(spellings_of("transb"));
-  Column batch_ = use(spellings_of("batch"));
-  Column lda_ = use({"lda"}), ldb_ = use({"ldb"}), ldc_ = use({"ldc"});
-  Column calls_ = use({"calls", "count", "call_count"});
-  Column name_ = table_.find({"name"}) ? use({"name"}) : use({"layer"});
+  ColumnIndex m_ = use({"m"}), n_ = use({"n"}), k_ = use({"k"});
+  ColumnIndex shape_ = use({"shape"}), size_ = use({"size"}), kind_ = use({"kind"});
+  ColumnIndex dtype_ = use(spellings_of("dtype"));
+  ColumnIndex accumulator_ = use({"accumulator"});
+  ColumnIndex layout_ = use({"layout"});
+  ColumnIndex transa_ = use(spellings_of("transa"));
+  ColumnIndex transb_ = use(spellings_of("transb"));
+  ColumnIndex batch_ = use(spellings_of("batch"));
+  ColumnIndex lda_ = use({"lda"}), ldb_ = use({"ldb"}), ldc_ = use({"ldc"});
+  ColumnIndex calls_ = use({"calls", "count", "call_count"});
+  ColumnIndex name_ = table_.find({"name"}) ? use({"name"}) : use({"layer"});
 };
 
 }  // namespace

@@ -15,7 +15,7 @@
 namespace gemmsweep::io {
 namespace {
 
-constexpr std::string_view marker = "tunableop_";
+constexpr std::string_view tunableop_marker = "tunableop_";
 
 // In lower case.
 std::vector<std::string> cells_of(std::string_view line) {
@@ -26,7 +26,8 @@ std::vector<std::string> cells_of(std::string_view line) {
 }
 
 bool is_operator(std::string_view cell) {
-  return cell.find(marker) != std::string_view::npos && cell.find(' ') == std::string_view::npos;
+  return cell.find(tunableop_marker) != std::string_view::npos &&
+         cell.find(' ') == std::string_view::npos;
 }
 
 // Nothing for a type that cannot be replayed.
@@ -67,8 +68,8 @@ void read_line(std::span<const std::string> cells, TextReader& text, ShapeFile& 
     throw InputError("expected an operator such as GemmTunableOp_Half_TN, and its parameters");
   }
   const std::string_view name = cells[0];
-  const std::string_view kind = name.substr(0, name.find(marker));
-  const auto dtype = dtype_of(name.substr(kind.size() + marker.size()), file);
+  const std::string_view kind = name.substr(0, name.find(tunableop_marker));
+  const auto dtype = dtype_of(name.substr(kind.size() + tunableop_marker.size()), file);
   const bool batched = kind == "gemmstridedbatched";
   if (!dtype || (!batched && kind != "gemm" && kind != "gemmandbias" && kind != "scaledgemm")) {
     text.warn(text.line(), fmt::format("{} cannot be replayed, so it is left out", name));
