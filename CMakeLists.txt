@@ -4,6 +4,7 @@ project(gemmsweep VERSION 1.0.0 LANGUAGES CXX
 
 option(GEMMSWEEP_CUDA "Build the GPU backends where a CUDA toolkit is found" ON)
 option(GEMMSWEEP_TESTS "Build the tests" OFF)
+option(GEMMSWEEP_BATCHES "Compile the files of a folder together, for a faster first build" ON)
 option(GEMMSWEEP_WERROR "Treat warnings as errors" OFF)
 option(GEMMSWEEP_FORBID_SPILLS "Fail where a kernel spills registers" OFF)
 option(GEMMSWEEP_SANITIZE "Build the host code with ASan and UBSan" OFF)
@@ -28,6 +29,8 @@ gemmsweep_layer(io src/io USES gemmsweep_core nlohmann_json::nlohmann_json)
 gemmsweep_layer(analysis src/analysis USES gemmsweep_core)
 gemmsweep_layer(cli src/cli USES gemmsweep_measure gemmsweep_io gemmsweep_analysis CLI11::CLI11
                 EXCEPT "/main\\.cpp$")
+# Not the backends: their files depend on the machine, so CI could not try every batch.
+gemmsweep_in_batches(gemmsweep_core gemmsweep_measure gemmsweep_io gemmsweep_analysis gemmsweep_cli)
 set_source_files_properties(src/core/machine.cpp PROPERTIES
                             COMPILE_DEFINITIONS GEMMSWEEP_VERSION="${PROJECT_VERSION}")
 

@@ -25,6 +25,15 @@ check() {
 tidy_flags=("${system_clang_flags[@]}" -Wno-unknown-warning-option -Wno-error
   "-isystem$toolkit/include")
 
+# The files that the compiler is given for these sources: a source's batch, or else itself.
+compiled_as() {
+  local batches source
+  mapfile -t batches < <(grep -oP '"file": "\K.*/Unity/[^"]+' "$build_dir/compile_commands.json")
+  for source; do
+    grep -lF "/$source\"" "${batches[@]}" /dev/null || printf '%s\n' "$source"
+  done | sort -u
+}
+
 tidy_cpp() {
   if [[ ! -f $build_dir/compile_commands.json ]]; then cmake -S "$root" -B "$build_dir" >&2; fi
   local files=("$@")
@@ -33,8 +42,8 @@ tidy_cpp() {
     mapfile -t files < <(printf '%s\n' "$@" | grep -v /cudnn/)
     ((${#files[@]})) || return 0
   fi
-  printf '%s\0' "${files[@]}" | xargs -0 -n 1 -P "$job_count" \
-    "$tools/clang-tidy" --quiet -p "$build_dir" "${tidy_flags[@]/#/--extra-arg=}"
+  compiled_as "${files[@]}" | xargs -d '\n' -n 1 -P "$job_count" \
+    "$tools/clang-tidy" --quiet --config-file=.clang-tidy -p "$build_dir" "${tidy_flags[@]/#/--extra-arg=}"
 }
 
 # clang cannot read nvcc's command lines, so CUDA files get theirs here. The device pass sees the

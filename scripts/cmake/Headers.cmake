@@ -1,26 +1,11 @@
-# The target `headers` compiles each header alone. A source file that includes a header before any
-# other has shown as much already, so those are left out.
+# The target `headers` compiles alone each header that other layers build on: those of include/ and
+# kernels/. All the others would add minutes to CI.
 
-set(folders include src kernels tests)
-list(TRANSFORM folders APPEND /*.hpp OUTPUT_VARIABLE patterns)
+set(patterns include/*.hpp)
 if(GEMMSWEEP_HAS_CUDA)
-  list(APPEND patterns kernels/*.cuh)
+  list(APPEND patterns kernels/*.hpp kernels/*.cuh)
 endif()
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${patterns})
-if(NOT GEMMSWEEP_HAS_CUDA)
-  list(FILTER headers EXCLUDE REGEX "^kernels/|/cuda/|/volta/")
-elseif(NOT GEMMSWEEP_HAS_CUDNN)
-  list(FILTER headers EXCLUDE REGEX "/cudnn/")
-endif()
-
-list(TRANSFORM folders APPEND /*.cpp OUTPUT_VARIABLE patterns)
-file(GLOB_RECURSE sources ${patterns})
-foreach(source IN LISTS sources)
-  file(STRINGS ${source} first_include REGEX "^#include" LIMIT_COUNT 1)
-  if(first_include MATCHES "\"(.+)\"")
-    list(REMOVE_ITEM headers ${CMAKE_MATCH_1} src/${CMAKE_MATCH_1} tests/${CMAKE_MATCH_1})
-  endif()
-endforeach()
 
 add_library(headers OBJECT EXCLUDE_FROM_ALL)
 foreach(header IN LISTS headers)
@@ -29,5 +14,5 @@ foreach(header IN LISTS headers)
   file(CONFIGURE OUTPUT ${source} CONTENT "#include \"${header}\"\n")
   target_sources(headers PRIVATE ${PROJECT_BINARY_DIR}/${source})
 endforeach()
-target_link_libraries(headers PRIVATE test_support GTest::gmock gemmsweep_cli gemmsweep_backends)
+target_link_libraries(headers PRIVATE gemmsweep_backends)
 set_target_properties(headers PROPERTIES CUDA_ARCHITECTURES 90a-virtual EXPORT_COMPILE_COMMANDS OFF)

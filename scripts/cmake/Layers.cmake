@@ -28,3 +28,8 @@ function(gemmsweep_layer name folder)
   add_library(gemmsweep_${name} STATIC ${sources})
   target_link_libraries(gemmsweep_${name} PUBLIC gemmsweep_options fmt::fmt ${layer_USES})
 endfunction()
+
+# Most of a file's time goes to the standard library's headers, which a batch reads once.
+function(gemmsweep_in_batches)
+  set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ${GEMMSWEEP_BATCHES} UNITY_BUILD_BATCH_SIZE 20)
+endfunction()

@@ -13,6 +13,7 @@ function(gemmsweep_tests folder)
   target_link_libraries(${folder}_tests PRIVATE test_support GTest::gmock GTest::gtest_main ${ARGN})
   # Optimising GoogleTest's macros triples the build time; the code under test stays optimised.
   target_compile_options(${folder}_tests PRIVATE -O0)
+  gemmsweep_in_batches(${folder}_tests)
   set(lock)
   if("gemmsweep_backends" IN_LIST ARGN OR folder STREQUAL "cli")
     set(lock RESOURCE_LOCK device)  # a case may fill the device's memory
@@ -38,7 +39,8 @@ function(gemmsweep_pytest folder)
     return()
   endif()
   get_filename_component(python_folder ${GEMMSWEEP_PYTHON} DIRECTORY)
-  set_tests_properties(${folder} PROPERTIES
+  # These are the longest tests, and a cost makes ctest start them first.
+  set_tests_properties(${folder} PROPERTIES COST 30
                        ENVIRONMENT "GEMMSWEEP=${PROJECT_BINARY_DIR}/gemmsweep;CMAKE=${CMAKE_COMMAND}"
                        ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${python_folder})
 endfunction()
