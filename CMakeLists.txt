@@ -29,7 +29,6 @@ gemmsweep_layer(io src/io USES gemmsweep_core nlohmann_json::nlohmann_json)
 gemmsweep_layer(analysis src/analysis USES gemmsweep_core)
 gemmsweep_layer(cli src/cli USES gemmsweep_measure gemmsweep_io gemmsweep_analysis CLI11::CLI11
                 EXCEPT "/main\\.cpp$")
-# Not the backends: their files depend on the machine, so CI could not try every batch.
 gemmsweep_in_batches(gemmsweep_core gemmsweep_measure gemmsweep_io gemmsweep_analysis gemmsweep_cli)
 set_source_files_properties(src/core/machine.cpp PROPERTIES
                             COMPILE_DEFINITIONS GEMMSWEEP_VERSION="${PROJECT_VERSION}")
@@ -44,6 +43,7 @@ else()
   target_sources(gemmsweep_backends PRIVATE
                  src/backends/cuda/hardware.cpp src/backends/cuda/without_toolkit.cpp)
 endif()
+gemmsweep_in_batches_by_folder(gemmsweep_backends)
 target_link_libraries(gemmsweep_backends PUBLIC gemmsweep_core gemmsweep_openblas ${CMAKE_DL_LIBS})
 
 add_executable(gemmsweep src/cli/main.cpp)

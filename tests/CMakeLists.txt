@@ -13,6 +13,7 @@ set_source_files_properties(support/process.cpp PROPERTIES COMPILE_DEFINITIONS
 add_library(scripted_gpu STATIC scripted/plain_calls.cpp
             scripted/scripted_backend.cpp scripted/scripted_gpu.cpp)
 target_link_libraries(scripted_gpu PUBLIC test_support gemmsweep_backends gemmsweep_measure)
+gemmsweep_in_batches(scripted_gpu)
 add_executable(scripted scripted/main.cpp)
 set_target_properties(scripted PROPERTIES RUNTIME_OUTPUT_DIRECTORY bin)
 target_link_libraries(scripted PRIVATE scripted_gpu gemmsweep_cli)
