@@ -57,12 +57,8 @@ class Arguments {
   template <class Enum>
   [[nodiscard]] Enum parse(std::string_view text, std::string_view name) const {
     const auto offered = offered_.find(name);
-    if (from_name<Enum>(text) || offered == offered_.end()) return parse_name<Enum>(text, name);
-    std::vector<std::string> spellings;
-    for (const auto& [value, spelling] : names_of(Enum{})) {
-      if (std::ranges::count(offered->second, name_of(value)) > 0) spellings.emplace_back(spelling);
-    }
-    reject_choice(text, name, offered->second, spellings);
+    return offered == offered_.end() ? parse_name<Enum>(text, name)
+                                     : parse_name<Enum>(text, name, offered->second);
   }
 
   ByName values_;

@@ -40,9 +40,7 @@ inline Option one_of(Choices choices, Option option) {
 
 template <class Enum>
 Names every(const Platforms& /*platforms*/) {
-  Names names;
-  for (const Enum value : all_values<Enum>()) names.emplace_back(name_of(value));
-  return names;
+  return all_names<Enum>();
 }
 
 template <auto... values>

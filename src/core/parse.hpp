@@ -2,6 +2,7 @@
 // `what` (an option, or a file, line and column) and says what would be right.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -38,13 +39,28 @@ std::vector<Enum> all_values() {
 }
 
 template <class Enum>
-Enum parse_name(std::string_view text, std::string_view what) {
+std::vector<std::string> all_names() {
+  std::vector<std::string> names;
+  for (const Enum value : all_values<Enum>()) names.emplace_back(name_of(value));
+  return names;
+}
+
+// In place of an unknown value, only `choices` and their aliases are offered.
+template <class Enum>
+Enum parse_name(std::string_view text, std::string_view what,
+                std::span<const std::string> choices) {
   if (const auto value = from_name<Enum>(text)) return *value;
-  std::vector<std::string> choices;
-  for (const Enum value : all_values<Enum>()) choices.emplace_back(name_of(value));
   std::vector<std::string> spellings;
-  for (const auto& entry : names_of(Enum{})) spellings.emplace_back(entry.name);
+  for (const auto& [value, spelling] : names_of(Enum{})) {
+    if (std::ranges::count(choices, name_of(value)) > 0) spellings.emplace_back(spelling);
+  }
   reject_choice(text, what, choices, spellings);
+}
+
+template <class Enum>
+Enum parse_name(std::string_view text, std::string_view what) {
+  const auto value = from_name<Enum>(text);
+  return value ? *value : parse_name<Enum>(text, what, all_names<Enum>());
 }
 
 }  // namespace gemmsweep
