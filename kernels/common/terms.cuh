@@ -23,18 +23,20 @@ struct Corner {
   [[nodiscard]] __device__ std::int64_t offset(std::int64_t ld, std::int64_t batch_stride) const {
     return (batch * batch_stride) + (col * ld) + row;
   }
+  [[nodiscard]] __device__ Corner transposed() const { return {col, row, batch, cols, rows}; }
 };
 
 // Visits a pattern's places in a matrix, each once and in order. Steps take far less code than an
-// address for each place.
+// address for each place. The rows of a transposed pattern, and of its corner, are C's columns.
 template <class Element, class Pattern>
 class Walk {
  public:
   __device__ Walk(Element* matrix, std::int64_t ld, std::int64_t batch_stride, const Corner& at)
-      : ld_(ld) {
+      : col_step_(Pattern::kTransposed ? 1 : ld) {
+    matrix += (Pattern::kTransposed ? at.transposed() : at).offset(ld, batch_stride);
 #pragma unroll
     for (int row = 0; row < Pattern::kRows; ++row) {
-      next_[row] = matrix + at.offset(ld, batch_stride) + (row * at.row_gap);
+      next_[row] = matrix + (row * at.row_gap * (Pattern::kTransposed ? ld : 1));
       cols_[row] = at.cols_in_row(row);
     }
   }
@@ -56,15 +58,18 @@ class Walk {
   [[nodiscard]] __device__ bool inside(int sum) const {
     return Pattern::col(sum) < cols_[Pattern::row(sum)];
   }
-  __device__ void advance(int sum) { next_[Pattern::row(sum)] += Pattern::cols_to_next(sum) * ld_; }
+  __device__ void advance(int sum) {
+    next_[Pattern::row(sum)] += Pattern::cols_to_next(sum) * col_step_;
+  }
 
   Element* next_[Pattern::kRows];
   int cols_[Pattern::kRows];
-  std::int64_t ld_;
+  std::int64_t col_step_;
 };
 
 // The pattern of sums that lie side by side in one row.
 struct AlongRow {
+  static constexpr bool kTransposed = false;
   static constexpr int kRows = 1;
   static constexpr int row(int /*sum*/) { return 0; }
   static constexpr int col(int sum) { return sum; }
@@ -125,6 +130,24 @@ __device__ void scale_and_add_bias(const Terms& terms, float (&sums)[kCount], co
   }
 }
 
+// The same for a transposed pattern, whose sums have had their scales.
+template <class T, class Pattern, int kCount>
+__device__ void scale_and_add_bias_across(const Terms& terms, float (&sums)[kCount],
+                                          const Corner& at) {
+  if (terms.bias == nullptr) {
+#pragma unroll
+    for (float& sum : sums) sum *= terms.alpha;
+    return;
+  }
+  with_output_type<T>(terms, [&]<class Out>() {
+    Walk<const Out, Pattern> bias(static_cast<const Out*>(terms.bias), 0, 0, at);
+#pragma unroll
+    for (int i = 0; i < kCount; ++i) {
+      sums[i] = fmaf(sums[i], terms.alpha, static_cast<float>(bias.load(i)));
+    }
+  });
+}
+
 template <class Out, class Pattern, int kCount>
 __device__ void add_addend(const Terms& terms, float (&sums)[kCount], const Corner& at) {
   constexpr int kInFlight = std::min(kCount, 16);
@@ -148,7 +171,11 @@ __device__ void add_addend(const Terms& terms, float (&sums)[kCount], const Corn
 // A sum gets the same bits in every pattern.
 template <class T, class Pattern, int kCount>
 __device__ void apply_terms(const Terms& terms, float (&sums)[kCount], const Corner& at) {
-  scale_and_add_bias<T, Pattern>(terms, sums, at);
+  if constexpr (Pattern::kTransposed) {
+    scale_and_add_bias_across<T, Pattern>(terms, sums, at);
+  } else {
+    scale_and_add_bias<T, Pattern>(terms, sums, at);
+  }
   if (terms.addend != nullptr) {
     with_output_type<T>(terms, [&]<class Out>() { add_addend<Out, Pattern>(terms, sums, at); });
   }

@@ -48,7 +48,7 @@ __device__ inline ptx::Shared shared_base() {
 // The first element of this block's part of a cluster's tile.
 struct Origin {
   int row, col, batch;
-  int end_col;  // of C or of the tile's group; only a fused kernel reads it
+  int end_col;  // of C, or of the tile if it is a group's; only a fused kernel reads it
 };
 
 // This block's work in one wave of the schedule.
@@ -84,16 +84,16 @@ __device__ inline Turn turn_of(const Params& params, int wave) {
 __device__ inline Turn grouped_turn(const Params& params, int wave, Group group) {
   const int tile = (wave * params.schedule.workers) + worker_index();
   if (!params.groups.seek(group, tile)) return {wave, false, {}, {}};
-  Origin origin = origin_of(params, params.groups.locate(group, tile));
-  origin.col += group.first_col;
-  origin.end_col = group.end_col;
+  const GroupTile at = params.groups.locate(group, tile);
+  const Origin origin{origin_of(params, {at.row, 0, 0}).row, at.first_col, 0, at.end_col};
   return {wave, true, {tile, 0, params.schedule.k_blocks, Role::alone, 0}, origin, group};
 }
 
 // Small problems cannot afford the schedule's arithmetic before their first load.
-template <bool kFused = false>
+template <Kind kKind = Kind::plain>
 __device__ Turn first_turn(const Params& params) {
-  if (kFused && params.groups.count() > 0) return grouped_turn(params, 0, Group::before_first());
+  if (kKind == Kind::fused && params.groups.count() > 0)
+    return grouped_turn(params, 0, Group::before_first());
   if (!params.one_tile_each) return turn_of(params, 0);
   return {
       0,
@@ -103,10 +103,20 @@ __device__ Turn first_turn(const Params& params) {
        block_col(params.config) * params.config.width, static_cast<int>(blockIdx.z), params.c.n}};
 }
 
-template <bool kFused = false>
+template <Kind kKind = Kind::plain>
 __device__ Turn next_turn(const Params& params, const Turn& turn) {
-  if (kFused && params.groups.count() > 0) return grouped_turn(params, turn.wave + 1, turn.group);
+  if (kKind == Kind::fused && params.groups.count() > 0)
+    return grouped_turn(params, turn.wave + 1, turn.group);
   return params.one_tile_each ? Turn{} : turn_of(params, turn.wave + 1);
+}
+
+// The columns that a group's tile loads and multiplies.
+__device__ inline int group_columns(const Origin& origin) {
+  return round_up(origin.end_col - origin.col, kGroupUnit);
+}
+
+__device__ inline bool is_narrow(const Params& params, const Origin& origin) {
+  return params.groups.count() > 0 && group_columns(origin) < params.config.width;
 }
 
 // One stage of the ring. It has a barrier that opens when it is full, and one that opens when every

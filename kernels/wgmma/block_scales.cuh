@@ -1,9 +1,12 @@
 // fp8 with a scale for every 128 of k, which is one k-block. A spare warp copies the tile's scales
 // into each stage, and the consumers apply them while they add that stage's piece.
+//
+// Each column of C has its own scales, and 128 rows share theirs. A thread's sums lie in many
+// columns of a tile but only two rows, and reading so many scales would take shared memory from the
+// tensor cores. So the kernel computes the transpose of C. Rows and columns here are its own.
 #pragma once
 
 #include <cstdint>
-#include <type_traits>
 
 #include "kernels/common/launch.cuh"
 #include "kernels/wgmma/block.cuh"
@@ -11,13 +14,10 @@
 
 namespace gemmsweep::kernels::wgmma {
 
-__device__ inline bool has_block_scales(const Params& params) {
-  return params.terms.scales == GEMMSWEEP_BLOCK_SCALES;
-}
-
-template <class T, int kWidth, bool kFused>
-inline constexpr bool kTakesBlockScales =
-    kFused && std::is_same_v<T, E4m3> && kWidth <= kWidestBlockScaled;
+// A stage has a scale for each row, then one for each stripe of columns.
+inline constexpr int kScaledRows = kMaxConsumers * kConsumerRows;
+inline constexpr int kStripeColumns = 64;
+inline constexpr int kColumnsOfAScale = 128;
 
 __device__ inline ptx::Shared scales_of(const Params& params, const Ring& ring,
                                         const Stage& stage) {
@@ -27,29 +27,30 @@ __device__ inline ptx::Shared scales_of(const Params& params, const Ring& ring,
 // Each lane arrives at the stage's barrier once its copies have landed.
 template <int kWidth>
 __device__ void load_block_scales(const Params& params, ptx::Shared base, Turn turn) {
-  static_assert(kWidth % kWarpThreads == 0 && kWidth * 4 <= kScaleOfAOffset);
+  static_assert(kWidth % kStripeColumns == 0);
   const Terms& terms = params.terms;
-  const int per_rows = round_up(params.schedule.k_blocks, 4);
+  const int padded_blocks = round_up(params.schedule.k_blocks, 4);
+  const int lane = lane_index();
   Ring ring(params.shared, base);
   await_previous_kernel();
 #pragma unroll 1
-  for (; turn.exists; turn = next_turn<true>(params, turn)) {
-    const int rows = min(turn.origin.row, params.c.m - 1) / kScaledRows;
-    const float* of_a = terms.scales_a + (std::int64_t{rows} * per_rows);
-    const int col = turn.origin.col + lane_index();
+  for (; turn.exists; turn = next_turn(params, turn)) {
+    const int col = min(turn.origin.col + (lane * kStripeColumns), params.c.n - 1);
+    const float* of_stripe =
+        terms.scales_a + (std::int64_t{col / kColumnsOfAScale} * padded_blocks);
     int block = turn.first_block();
 #pragma unroll 1
     for (int left = turn.job.blocks; left > 0; --left, block += turn.direction()) {
       const Stage stage = ring.stage();
-      const ptx::Shared slot = scales_of(params, ring, stage);
-      const float* of_b = terms.scales_b + (std::int64_t{block} * params.c.n);
+      const ptx::Shared slot = scales_of(params, ring, stage) + (lane * 4);
+      const float* of_rows = terms.scales_b + (std::int64_t{block} * params.c.m);
       stage.await_empty();
 #pragma unroll
-      for (int i = 0; i < kWidth; i += kWarpThreads) {
-        ptx::copy_word(slot + (i * 4) + scale_offset(lane_index()),
-                       of_b + min(col + i, params.c.n - 1));
+      for (int i = 0; i < kScaledRows; i += kWarpThreads) {
+        ptx::copy_word(slot + (i * 4), of_rows + min(turn.origin.row + lane + i, params.c.m - 1));
       }
-      if (lane_index() == 0) ptx::copy_word(slot + kScaleOfAOffset, of_a + block);
+      if (lane < kWidth / kStripeColumns)
+        ptx::copy_word(slot + (kScaledRows * 4), of_stripe + block);
       ptx::barrier_arrive_after_copies(stage.full);
       ring.advance();
     }
@@ -57,31 +58,29 @@ __device__ void load_block_scales(const Params& params, ptx::Shared base, Turn t
   ptx::await_copies();
 }
 
-// A thread's scales for one stage. Shared memory is slow beside the tensor cores, so they are read
-// while the stage's products run.
-template <int kSums>
+// A thread's scales for one stage, which it reads while the stage's products run.
+template <int kWidth>
 class BlockScales {
+  static constexpr int kStripes = ceil_div(kWidth, kStripeColumns);
+
  public:
-  __device__ void read(ptx::Shared scales) {
-    const float of_a = ptx::shared_at<float>(scales + kScaleOfAOffset);
-    const ptx::Shared own = scales + scale_offset(lane_index() % 4 * 2);
+  __device__ void read(ptx::Shared scales, int consumer) {
+    const int row = (consumer * kConsumerRows) + (warpgroup_warp() * 16) + (lane_index() / 4);
+    const auto four = ptx::shared_at<float4>(scales + (kScaledRows * 4));
+    const float of_stripes[] = {four.x, four.y, four.z, four.w};
 #pragma unroll
-    for (int i = 0; i < kSums / 2; i += 4) {
-      const auto four = ptx::shared_at<float4>(own + (i * 16));
-      of_cols_[i] = four.x * of_a;
-      of_cols_[i + 1] = four.y * of_a;
-      of_cols_[i + 2] = four.z * of_a;
-      of_cols_[i + 3] = four.w * of_a;
+    for (int i = 0; i < 2 * kStripes; ++i) {
+      factors_[i] = of_stripes[i / 2] * ptx::shared_at<float>(scales + ((row + (i % 2 * 8)) * 4));
     }
-    pin(of_cols_);
+    pin(factors_);
   }
 
   [[nodiscard]] __device__ float of_sum(int sum) const {
-    return of_cols_[(sum / 4 * 2) + (sum % 2)];
+    return factors_[(sum / (kStripeColumns / 2) * 2) + (sum / 2 % 2)];
   }
 
  private:
-  float of_cols_[kSums / 2];
+  float factors_[2 * kStripes];
 };
 
 }  // namespace gemmsweep::kernels::wgmma

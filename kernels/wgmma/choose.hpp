@@ -78,8 +78,7 @@ inline Config with_policies(const GemmShape& shape, Config config, const DeviceL
 inline std::vector<Config> tile_choices(const GemmShape& shape) {
   std::vector<Config> tiles;
   for (int consumers = 1; consumers <= kMaxConsumers; ++consumers) {
-    for (const int width : widths_for(shape.input, is_fused(shape))) {
-      if (shape.scales == GEMMSWEEP_BLOCK_SCALES && width > kWidestBlockScaled) continue;
+    for (const int width : widths_for(shape)) {
       for (const auto& [high, wide] : {std::pair{1, 1}, {1, 2}, {2, 1}, {2, 2}}) {
         tiles.push_back({.consumers = consumers,
                          .width = width,
@@ -92,11 +91,28 @@ inline std::vector<Config> tile_choices(const GemmShape& shape) {
   return tiles;
 }
 
+// The same tiles, and where one leaves multiprocessors idle, the shortest that still has one wave.
+inline std::vector<Config> with_short_tiles(const GemmShape& shape, const DeviceLimits& device,
+                                            std::vector<Config> tiles) {
+  constexpr int kStep = 2 * kSwizzleLines;  // each block of a pair loads half
+  if (!may_shorten(shape)) return tiles;
+  for (Config tile : std::vector(tiles)) {
+    const std::int64_t whole = tile_count(shape, tile);
+    for (tile.shortened = kConsumerRows / 2; tile.shortened > 0; tile.shortened -= kStep) {
+      const std::int64_t count = tile_count(shape, tile);
+      if (count == whole || count > resident_workers(tile, device)) continue;
+      tiles.push_back(tile);
+      break;
+    }
+  }
+  return tiles;
+}
+
 // Calls visit(config, cycles) for every candidate.
 template <class Visit>
 void for_each_candidate(const GemmShape& shape, const DeviceLimits& device,
                         const CostConstants& costs, const Visit& visit) {
-  for (const Config& tile : tile_choices(shape)) {
+  for (const Config& tile : with_short_tiles(shape, device, tile_choices(shape))) {
     if (resident_workers(tile, device) == 0) continue;
     const Config config = with_policies(shape, tile, device);
     const int workers = resident_workers(config, device);
@@ -123,7 +139,7 @@ void for_each_candidate(const GemmShape& shape, const DeviceLimits& device,
 inline Config grouped_config(const GemmShape& shape, const DeviceLimits& device) {
   constexpr double kColumnsForA = 48;
   const double average = static_cast<double>(shape.n) / shape.groups;
-  const int width = std::ranges::min(widths_for(shape.input, true), {}, [&](int columns) {
+  const int width = std::ranges::min(widths_for(shape), {}, [&](int columns) {
     return std::max((average / columns) + 0.5, 1.0) * (columns + kColumnsForA);
   });
   Config config{.width = width, .split = {}};

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <span>
+#include <utility>
 
 #include "kernels/common/operand.hpp"
 #include "kernels/wgmma/layout.hpp"
@@ -20,6 +21,7 @@ inline constexpr std::array kWidthsRestarting{128};
 inline constexpr std::array kWidthsRealigning{64};
 inline constexpr std::array kWidthsFused{64};
 inline constexpr std::array kWidthsFusedFp8{64};
+inline constexpr std::array kWidthsBlockScaled{64};
 #else
 inline constexpr std::array kWidths16Bit{32,  48,  64,  80,  96,  112, 128, 144,
                                          160, 176, 192, 208, 224, 240, 256};
@@ -27,15 +29,13 @@ inline constexpr std::array kWidthsTf32{32, 64, 96, 128, 160, 192, 224, 256};
 inline constexpr std::array kWidthsRestarting{32, 64, 96, 128, 160, 192};  // two sets of sums
 inline constexpr std::array kWidthsRealigning{32, 64};
 inline constexpr std::array kWidthsFused{32, 64, 128, 256};
-inline constexpr std::array kWidthsFusedFp8{32, 96, 160, 192};
+inline constexpr std::array kWidthsFusedFp8{32, 96, 192};
+inline constexpr std::array kWidthsBlockScaled{64, 128, 192};
 #endif
 
 inline constexpr int kNarrowest = 32;
 // A narrower tile needs more new data than spare warps can pack.
 inline constexpr int kNarrowestPacking = 128;
-
-// A wider tile has no registers left for a stage's block scales.
-inline constexpr int kWidestBlockScaled = 160;
 
 inline constexpr int kRealigningProducers = 3;  // warpgroups, which take k-blocks in turn
 
@@ -45,11 +45,27 @@ constexpr bool restarts_sums(gemmsweep_type input) {
   return input == GEMMSWEEP_FLOAT32 || input == GEMMSWEEP_E4M3;
 }
 
-constexpr std::span<const int> widths_for(gemmsweep_type input, bool fused = false) {
-  if (fused) return input == GEMMSWEEP_E4M3 ? kWidthsFusedFp8 : kWidthsFused;
-  if (restarts_sums(input)) return kWidthsRestarting;
-  if (input == GEMMSWEEP_TF32) return kWidthsTf32;
+constexpr std::span<const int> widths_for(const GemmShape& shape) {
+  if (shape.scales == GEMMSWEEP_BLOCK_SCALES) return kWidthsBlockScaled;
+  if (is_fused(shape)) {
+    if (shape.input == GEMMSWEEP_E4M3) return kWidthsFusedFp8;
+    return kWidthsFused;
+  }
+  if (restarts_sums(shape.input)) return kWidthsRestarting;
+  if (shape.input == GEMMSWEEP_TF32) return kWidthsTf32;
   return kWidths16Bit;
+}
+
+// The product as the kernel sees it, which with block scales is the transpose: see
+// block_scales.cuh. Configurations and their geometry are for this shape.
+constexpr GemmShape as_computed(GemmShape shape) {
+  if (shape.scales != GEMMSWEEP_BLOCK_SCALES) return shape;
+  std::swap(shape.m, shape.n);
+  std::swap(shape.lda, shape.ldb);
+  std::swap(shape.stride_a, shape.stride_b);
+  std::swap(shape.alignment_a, shape.alignment_b);
+  shape.trans_a = !std::exchange(shape.trans_b, !shape.trans_a);
+  return shape;
 }
 
 struct Config {
@@ -67,7 +83,11 @@ struct Config {
   int blocks_per_multiprocessor = 1;  // two need `tight`
   bool impatient = false;             // no block waits for another, as if the GPU were shared
 
-  [[nodiscard]] constexpr int height() const { return consumers * kConsumerRows; }
+  // Rows that the last warpgroup leaves to the next tile, so that more blocks share a k-major A.
+  // Its products still have 64 rows, the last of which come from stale lines. See may_shorten().
+  int shortened = 0;
+
+  [[nodiscard]] constexpr int height() const { return (consumers * kConsumerRows) - shortened; }
   [[nodiscard]] constexpr int cluster_blocks() const { return cluster_m * cluster_n; }
   [[nodiscard]] constexpr int cluster_height() const { return cluster_m * height(); }
   [[nodiscard]] constexpr int cluster_width() const { return cluster_n * width; }
@@ -106,10 +126,15 @@ constexpr std::int64_t tile_count(const GemmShape& shape, const Config& config) 
   return ceil_div(shape.m, config.cluster_height()) * cols * shape.batch;
 }
 
+// Only the plain 16-bit epilogue stops at the end of a short tile.
+constexpr bool may_shorten(const GemmShape& shape) {
+  return shape.trans_a && bytes_of(shape.input) == 2 && !is_fused(shape);
+}
+
 // TMA stores need aligned columns, and would write a whole vector at a ragged end.
-constexpr bool stores_by_tma(const GemmShape& shape) {
+constexpr bool stores_by_tma(const GemmShape& shape, const Config& config) {
   return bytes_of(shape.output) == 2 && operand_c(shape).aligned_to(kVectorBytes) &&
-         shape.m * 2 % kVectorBytes == 0;
+         shape.m * 2 % kVectorBytes == 0 && config.shortened == 0;
 }
 
 }  // namespace gemmsweep::kernels::wgmma

@@ -15,8 +15,10 @@ namespace gemmsweep::kernels::wgmma {
 template <class T>
 inline constexpr bool kRestartsSums = kIsSplit<T> || std::is_same_v<T, E4m3>;
 
-template <class T, int kWidth, bool kTight = false, bool kFused = false>
+template <class T, int kWidth, Kind kKind>
 class Consumer {
+  static constexpr bool kFused = has_terms(kKind);
+  static constexpr bool kScaled = kKind == Kind::block_scaled;
   static constexpr int kElementBytes = sizeof(T);
   static constexpr int kSums = kWidth / 2;
   static constexpr int kStaggerBlocks = kMinStages - 1;
@@ -37,17 +39,14 @@ class Consumer {
   }
 
   __device__ void run() {
-    Turn turn = first_turn<kFused>(params_);
+    Turn turn = first_turn<kKind>(params_);
     if (kFused && !turn.exists) return;  // the groups have fewer tiles than they might
 
 #pragma unroll 1
     do {
       Turn next;
-      if constexpr (kTakesBlockScales<T, kWidth, kFused>) {
-        next = has_block_scales(params_) ? multiply_restarting<true>(turn)
-                                         : multiply_restarting<false>(turn);
-      } else if constexpr (kRestartsSums<T>) {
-        next = multiply_restarting<false>(turn);
+      if constexpr (kRestartsSums<T>) {
+        next = multiply_restarting(turn);
       } else {
         next = multiply(turn);
       }
@@ -65,8 +64,8 @@ class Consumer {
       const Terms& terms = params_.terms;
       const Corner at =
           SumPlaces(origin, rows_through_registers<T>(params_)).corner(params_, origin);
-      if (terms.addend != nullptr) prefetch_addend<kWidth>(params_, origin);
-      apply_terms<T, FragmentPattern>(terms, sums_, at);
+      if (!kScaled && terms.addend != nullptr) prefetch_addend<kWidth>(params_, origin);
+      apply_terms<T, PatternOf<kKind>>(terms, sums_, at);
       with_output_type<T>(terms,
                           [&]<class Out>() { epilogue_.template accept<Out>(sums_, origin); });
     } else {
@@ -77,7 +76,7 @@ class Consumer {
 
   // Whether this warpgroup now holds the sums of the whole split tile.
   __device__ bool reduce(const Job& job, const Origin& origin) {
-    const SplitK<T, kSums, kFused> split(params_, job, index_);
+    const SplitK<T, kSums, kKind> split(params_, job, index_);
     if (job.role == Role::reducer && split.await_helpers()) {
       split.add_to(sums_);
       return true;
@@ -92,6 +91,9 @@ class Consumer {
     if constexpr (std::is_same_v<T, float>) {
       if (!params_.panel_a.k_major) return multiply_registers(turn);
     }
+    if constexpr (kFused && kWidth > kGroupUnit) {
+      if (is_narrow(params_, turn.origin)) return multiply_narrow(turn);
+    }
     int left = turn.job.blocks;
 #pragma unroll 1
     do {
@@ -103,7 +105,7 @@ class Consumer {
       ring_.advance();
     } while (--left > 0 && epilogue_.step());
     epilogue_.flush();
-    const Turn next = next_turn<kFused>(params_, turn);
+    const Turn next = next_turn<kKind>(params_, turn);
 
     // Nothing follows a block's last tile to hide its stores. So the second warpgroup lets the
     // first finish early, and multiplies while that one stores. Slow terms are hidden in the same
@@ -125,7 +127,7 @@ class Consumer {
         retire(stage, true);
       }
       with_layout([&]<bool kKMajorA, bool kKMajorB>() {
-        if constexpr (kTight) {
+        if constexpr (kKind == Kind::tight) {
           ring_.walk_tightly(left - held, [&](const Stage& stage) {
             issue<T, kKMajorA, kKMajorB>(sums_, stage, true);
             retire(stage, true);
@@ -149,14 +151,50 @@ class Consumer {
     return next;
   }
 
+  // A group's tile with fewer columns takes a narrower instruction. While the last tile's results
+  // leave, it goes one k-block at a time.
+  __device__ Turn multiply_narrow(const Turn& turn) {
+#pragma unroll 1
+    for (int done = 0; done < turn.job.blocks;) {
+      const int blocks = epilogue_.step() ? 1 : turn.job.blocks - done;
+      if (std::is_same_v<T, float> || params_.panel_a.k_major) {
+        multiply_columns<true>(group_columns(turn.origin), blocks, done > 0);
+      } else {
+        multiply_columns<std::is_same_v<T, float>>(group_columns(turn.origin), blocks, done > 0);
+      }
+      release(in_use_);
+      done += blocks;
+    }
+    epilogue_.flush();
+    return next_turn<kKind>(params_, turn);
+  }
+
+  template <bool kKMajorA, int kColumns = kWidth - kGroupUnit>
+  __device__ void multiply_columns(int columns, int blocks, bool accumulate) {
+    if constexpr (kColumns > kGroupUnit) {
+      if (columns < kColumns)
+        return multiply_columns<kKMajorA, kColumns - kGroupUnit>(columns, blocks, accumulate);
+    }
+    auto& sums = reinterpret_cast<float (&)[kColumns / 2]>(sums_);
+    int block = 0;
+#pragma unroll 1
+    do {
+      const Stage stage = ring_.stage();
+      issue<T, kKMajorA, true>(sums, stage, accumulate || block > 0);
+      ring_.advance();
+      retire(stage, block > 0);
+    } while (++block < blocks);
+    await_products<0>();
+    pin(sums);
+  }
+
   // See restarts_sums(). While one warpgroup adds a piece, the other has the tensor cores.
-  template <bool kScaled>
   __device__ Turn multiply_restarting(const Turn& turn) {
-    BlockScales<kSums> scales;
+    BlockScales<kWidth> scales;
     const auto start_piece = [&](float (&piece)[kSums]) {
       const Stage stage = ring_.stage();
       issue_next(piece, false);
-      if constexpr (kScaled) scales.read(scales_of(params_, ring_, stage));
+      if constexpr (kScaled) scales.read(scales_of(params_, ring_, stage), index_);
     };
     start_piece(sums_);
     epilogue_.flush();
@@ -182,7 +220,7 @@ class Consumer {
 #pragma unroll
       for (int i = 0; i < kSums; ++i) sums_[i] += kScaled ? piece[i] * scales.of_sum(i) : piece[i];
     }
-    return next_turn<kFused>(params_, turn);
+    return next_turn<kKind>(params_, turn);
   }
 
   template <bool kKMajorA = true, bool kKMajorB = true>
@@ -207,8 +245,8 @@ class Consumer {
     }
   }
 
-  template <class Input, bool kKMajorA, bool kKMajorB>
-  __device__ void issue(float (&sums)[kSums], const Stage& stage, bool accumulate) const {
+  template <class Input, bool kKMajorA, bool kKMajorB, int kCount>
+  __device__ void issue(float (&sums)[kCount], const Stage& stage, bool accumulate) const {
     const auto product = [&, first_a = descriptor_a_ + stage.vectors,
                           first_b = descriptor_b_ + stage.vectors](int of_a, int of_b, bool add) {
       const std::uint64_t a = descriptor(first_a, of_a, kKMajorA);
@@ -268,7 +306,7 @@ class Consumer {
       ring_.advance();
     } while (++block < turn.job.blocks);
     pin(sums_);
-    return next_turn<kFused>(params_, turn);
+    return next_turn<kKind>(params_, turn);
   }
 
   [[nodiscard]] __device__ int a_offset() const { return index_ * kConsumerRows * kLineBytes; }
@@ -291,7 +329,7 @@ class Consumer {
   const Params& params_;
   int index_;
   Ring ring_;
-  Epilogue<OutputOf<T>, kWidth, kFused> epilogue_;
+  Epilogue<OutputOf<T>, kWidth, kKind> epilogue_;
   std::uint32_t descriptor_a_, descriptor_b_;  // their low words, for the first stage
   bool releases_;
   ptx::Shared to_peer_;

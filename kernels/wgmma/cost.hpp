@@ -117,8 +117,8 @@ class CostModel {
   [[nodiscard]] double busiest_block() const {
     const Schedule& schedule = geometry_.schedule;
     const bool floats = bytes_of(shape_.output) == 4;
-    const double store_16_bit =
-        stores_by_tma(shape_) ? costs_.tma_store_per_area : costs_.realigned_store_per_area;
+    const double store_16_bit = stores_by_tma(shape_, config_) ? costs_.tma_store_per_area
+                                                               : costs_.realigned_store_per_area;
     const double store = area_ * (floats ? costs_.float_store_per_area : store_16_bit);
     const double tile =
         std::max(schedule.k_blocks * block(), store) + costs_.tile + (floats ? store / 2 : 0);

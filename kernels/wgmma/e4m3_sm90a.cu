@@ -7,4 +7,8 @@ Kernel e4m3_kernel(const Config& config, bool fused) {
   return kernel_for<E4m3, kWidthsRestarting>(config.width);
 }
 
+Kernel block_scaled_kernel(const Config& config) {
+  return kernel_for<E4m3, kWidthsBlockScaled, Kind::block_scaled>(config.width);
+}
+
 }  // namespace gemmsweep::kernels::wgmma

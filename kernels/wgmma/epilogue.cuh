@@ -21,11 +21,26 @@ __device__ bool rows_through_registers(const Params& params) {
 // Thread t of warp w holds, for every eight columns, rows 16w + t/4 and that plus 8, each in
 // columns 2(t%4) and the next.
 struct FragmentPattern {
+  static constexpr bool kTransposed = false;
   static constexpr int kRows = 2;
   static constexpr int row(int sum) { return sum / 2 % 2; }
   static constexpr int col(int sum) { return (sum / 4 * 8) + (sum % 2); }
   static constexpr int cols_to_next(int sum) { return sum % 2 == 0 ? 1 : 7; }
 };
+
+struct TransposedPattern : FragmentPattern {
+  static constexpr bool kTransposed = true;
+};
+
+template <Kind kKind>
+using PatternOf =
+    std::conditional_t<kKind == Kind::block_scaled, TransposedPattern, FragmentPattern>;
+
+// How many of a warpgroup's rows lie in its tile and in C; may be negative.
+__device__ inline int rows_of(const Params& params, const Origin& origin, int consumer) {
+  const int in_tile = params.config.height() - (consumer * kConsumerRows);
+  return min(params.c.m - origin.row, min(in_tile, kConsumerRows));
+}
 
 // Where in C a thread's sums belong.
 struct SumPlaces {
@@ -92,20 +107,24 @@ __device__ std::uint32_t pack(float low, float high) {
 }
 
 // Eight lanes already hold a whole sector of a float column, so these are stored at once.
-template <int kCount>
+template <class Pattern, int kCount>
 __device__ void store_floats(const Params& params, const float (&sums)[kCount],
                              const Origin& origin, bool through_registers) {
   const Output& c = params.c;
-  store_sums<float, FragmentPattern>({static_cast<float*>(c.data), c.ld, c.batch_stride,
-                                      SumPlaces(origin, through_registers).corner(params, origin)},
-                                     sums);
+  store_sums<float, Pattern>({static_cast<float*>(c.data), c.ld, c.batch_stride,
+                              SumPlaces(origin, through_registers).corner(params, origin)},
+                             sums);
 }
 
 // When a tile ends, 16-bit results are only rounded and set aside: the first 128 columns in shared
 // memory, the others in half as many registers. They leave while the tensor cores are busy with the
 // next tile, a piece for each of its first k-blocks.
-template <class Usual, int kWidth, bool kFused>
+//
+// The buffer's lines are runs of 64 rows of C. A transposed tile fills 64 of them with each 64 of
+// its own columns.
+template <class Usual, int kWidth, Kind kKind>
 class Epilogue {
+  static constexpr bool kTransposed = PatternOf<kKind>::kTransposed;
   static constexpr int kIdle = -1;
   static constexpr int kStoreBytes = kStoreColumns * kLineBytes;
   static constexpr int kStoreSums = kStoreColumns / 2;  // in each thread
@@ -122,7 +141,7 @@ class Epilogue {
   template <class Out = Usual>
   __device__ void accept(const float (&sums)[kWidth / 2], const Origin& origin) {
     if constexpr (std::is_same_v<Out, float>) {
-      store_floats(params_, sums, origin, false);
+      store_floats<PatternOf<kKind>>(params_, sums, origin, false);
     } else {
       set_aside<Out>(sums, origin);
     }
@@ -132,7 +151,7 @@ class Epilogue {
   __device__ bool step() {
     if (sent_ == kIdle) return false;
     if (sent_ < kWidth) {
-      send(by_tma() ? 64 : 32);
+      send(params_.c.by_tma ? 64 : 32);
     } else {
       await_free_buffer();
       sent_ = kIdle;
@@ -143,7 +162,7 @@ class Epilogue {
   __device__ void flush() {
     if (sent_ == kIdle) return;
 #pragma unroll 1
-    while (sent_ < kWidth) send(kOutputColumns);
+    while (sent_ < kWidth) send(kTransposed ? kConsumerRows : kOutputColumns);
     await_free_buffer();
     sent_ = kIdle;
   }
@@ -166,15 +185,14 @@ class Epilogue {
     sent_ = 0;
   }
 
-  // TMA stops at the edge of C, but not at the end of a group.
-  [[nodiscard]] __device__ bool by_tma() const {
-    return params_.c.by_tma &&
-           (!kFused || origin_.end_col == params_.c.n || origin_.end_col - origin_.col >= kWidth);
-  }
-
   __device__ void buffer_matrices(int store, const uint4& matrices) const {
-    ptx::store_transposed(
-        buffer_ + (store * kStoreBytes) + matrix_column(warpgroup_warp(), lane_index()), matrices);
+    if constexpr (kTransposed) {
+      ptx::store_matrices(buffer_ + matrix_row(warpgroup_warp(), lane_index(), store), matrices);
+    } else {
+      ptx::store_transposed(
+          buffer_ + (store * kStoreBytes) + matrix_column(warpgroup_warp(), lane_index()),
+          matrices);
+    }
   }
 
   __device__ void await_free_buffer() const {
@@ -190,42 +208,49 @@ class Epilogue {
     }
     const int buffered = sent_ & (kOutputColumns - 1);
     if (buffered == 0) {
-      if (by_tma()) ptx::fence_shared_for_async();
+      if (params_.c.by_tma) ptx::fence_shared_for_async();
       ptx::warpgroup_sync(1 + consumer_);
     }
     const ptx::Shared piece = buffer_ + (buffered * kLineBytes);
-    const int first_col = origin_.col + sent_;
+    const Output& c = params_.c;
+    const int row = kTransposed ? origin_.col + sent_ : origin_.row;
+    const int first_col = kTransposed ? origin_.row : origin_.col + sent_;
+    const int end_col = kKind == Kind::fused ? origin_.end_col : (kTransposed ? c.m : c.n);
     const int width = min(min(most_cols, kOutputColumns - buffered), kWidth - sent_);
-    const int cols = min((kFused ? origin_.end_col : params_.c.n) - first_col, width);
-    if (by_tma()) {
-      copy_out(piece, first_col, cols);
+    const int cols = min(end_col - first_col, width);
+    // TMA stops at the edge of C, but not at the end of a group.
+    if (c.by_tma && (kKind != Kind::fused || cols % kStoreColumns == 0 || end_col == c.n)) {
+      copy_out(piece, row, first_col, cols);
     } else {
-      realign_out(piece, first_col, cols);
+      const int rows =
+          kTransposed ? min(c.n - row, kConsumerRows) : rows_of(params_, origin_, consumer_);
+      realign_out(piece, row, rows, first_col, cols);
     }
     sent_ += width;
   }
 
   // The warps take turns at sending 16 columns.
-  __device__ void copy_out(ptx::Shared piece, int first_col, int cols) const {
+  __device__ void copy_out(ptx::Shared piece, int row, int first_col, int cols) const {
     if (!ptx::elect_one()) return;
 #pragma unroll
     for (int wave = 0; wave < ceil_div(kEarlyStores, kWarpgroupWarps); ++wave) {
       const int col = ((wave * kWarpgroupWarps) + warp_) * kStoreColumns;
       if (col < cols)
-        ptx::store_box(params_.map_c, {origin_.row, first_col + col, origin_.batch},
+        ptx::store_box(params_.map_c, {row, first_col + col, origin_.batch},
                        piece + (col * kLineBytes));
     }
   }
 
   // Eight threads write a column. Columns 16 apart are misaligned alike.
-  __device__ void realign_out(ptx::Shared piece, int first_col, int cols) const {
+  __device__ void realign_out(ptx::Shared piece, int first_row, int rows, int first_col,
+                              int cols) const {
     const Output& c = params_.c;
     const int slot = warpgroup_thread() % kChunksPerLine;
     const int col = warpgroup_thread() / kChunksPerLine;
     auto* out = static_cast<std::uint16_t*>(c.data) + (origin_.batch * c.batch_stride) +
-                ((first_col + col) * c.ld) + origin_.row;
+                ((first_col + col) * c.ld) + first_row;
     const int head = bytes_to_alignment(out) / 2;
-    const ColumnShare share = column_share(slot, head, min(c.m - origin_.row, kConsumerRows));
+    const ColumnShare share = column_share(slot, head, rows);
     const auto at = [&](int row) { return piece + swizzled(col, (row & (kConsumerRows - 1)) * 2); };
 #pragma unroll 1
     for (int first = 0; first < cols; first += 2 * kStoreColumns) {
@@ -254,15 +279,15 @@ class Epilogue {
   uint4 late_[std::max(kStores - kEarlyStores, 1)];
 };
 
-template <int kWidth, bool kFused>
-class Epilogue<float, kWidth, kFused> {
+template <int kWidth, Kind kKind>
+class Epilogue<float, kWidth, kKind> {
  public:
   __device__ Epilogue(const Params& params, ptx::Shared /*base*/, int /*consumer*/)
       : params_(params) {}
 
   template <class Out = float>
   __device__ void accept(const float (&sums)[kWidth / 2], const Origin& origin) const {
-    store_floats(params_, sums, origin, !params_.panel_a.k_major);
+    store_floats<FragmentPattern>(params_, sums, origin, !params_.panel_a.k_major);
   }
 
   __device__ bool step() const { return false; }

@@ -6,7 +6,6 @@
 #include <cstdint>
 
 #include "kernels/common/arithmetic.hpp"
-#include "kernels/common/tile_order.hpp"
 
 namespace gemmsweep::kernels::wgmma {
 
@@ -14,6 +13,15 @@ struct Group {
   int index, first_tile, first_col, end_col;
 
   static constexpr Group before_first() { return {-1, 0, 0, 0}; }
+};
+
+// A group's columns are dealt evenly to its tiles in units of this many, so that it leaves at most
+// one unit empty, and its tiles take about the same time.
+inline constexpr int kGroupUnit = 32;
+
+struct GroupTile {
+  int row;  // in tiles
+  int first_col, end_col;
 };
 
 class GroupOrder {
@@ -41,13 +49,20 @@ class GroupOrder {
     return true;
   }
 
-  // Columns count from the group's first. A band of them stays in L2 while A passes by once.
-  [[nodiscard]] constexpr TilePosition locate(const Group& group, int tile) const {
+  // A band of columns stays in L2 while A passes by once.
+  [[nodiscard]] constexpr GroupTile locate(const Group& group, int tile) const {
     const int in_group = tile - group.first_tile;
     const int first = in_group / tile_rows_ / band_cols_ * band_cols_;
     const int width = clamp_count(tile_cols(group) - first, band_cols_);
     const int in_band = in_group - (first * tile_rows_);
-    return {in_band / width, first + (in_band % width), 0};
+    const int col = first + (in_band % width);
+    const int units = ceil_div(group.end_col - group.first_col, kGroupUnit);
+    const int each = units / tile_cols(group);
+    const auto start = [&](int index) {
+      const int before = (index * each) + std::min(index, units - (each * tile_cols(group)));
+      return std::min(group.first_col + (before * kGroupUnit), group.end_col);
+    };
+    return {in_band / width, start(col), start(col + 1)};
   }
 
  private:

@@ -7,7 +7,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 
 #include "kernels/common/launch.cuh"
 #include "kernels/wgmma/consumer.cuh"
@@ -30,14 +29,15 @@ __device__ __forceinline__ void pack_if_overlapped(const Params& params) {
   }
 }
 
-template <class T, int kWidth, bool kTight, bool kFused = false>
+template <class T, int kWidth, Kind kKind>
 __device__ __forceinline__ void run_block(const Params& params) {
   // A block starts with 168 registers a thread; wide tiles move some from loading to computing.
-  constexpr bool kPacks = !kRestartsSums<T> && !kFused;
+  constexpr bool kPacks = !kRestartsSums<T> && !has_terms(kKind);
   constexpr bool kMovesRegisters = kWidth > (kRestartsSums<T> ? 96 : 128);
   constexpr int kProducerRegisters = kPacks ? 88 : 40;
   constexpr int kConsumerRegisters = kPacks ? 208 : 232;
-  const bool block_scales = kTakesBlockScales<T, kWidth, kFused> && has_block_scales(params);
+  constexpr bool kBlockScales = kKind == Kind::block_scaled;
+  constexpr int kFillingArrivals = kProducerWarps + (kBlockScales ? kWarpThreads : 0);
   if constexpr (kIsSplit<T>) let_next_kernel_start();
   const ptx::Shared base = shared_base();
   const int warp = uniform(static_cast<int>(threadIdx.x / kWarpThreads));
@@ -45,40 +45,44 @@ __device__ __forceinline__ void run_block(const Params& params) {
     const bool of_b = warp == 1;
     if (warp < kProducerWarps && ptx::elect_one()) prefetch_operand_map(params, of_b);
     if constexpr (kMovesRegisters) ptx::shrink_registers<kProducerRegisters>();
-    Producer<sizeof(T), kTight, kFused> producer(params, base, of_b);
-    const Turn first = first_turn<kFused>(params);
+    Producer<sizeof(T), kKind> producer(params, base, of_b);
+    const Turn first = first_turn<kKind>(params);
     await_barriers(params.config);
     if (warp < kProducerWarps) {
       if (ptx::elect_one()) producer.run(first);
     } else {
       if (params.c.by_tma && ptx::elect_one()) ptx::prefetch_map(params.map_c);
-      if constexpr (kTakesBlockScales<T, kWidth, kFused>) {
-        if (block_scales && warp == kProducerWarps) load_block_scales<kWidth>(params, base, first);
+      if constexpr (kBlockScales) {
+        if (warp == kProducerWarps) load_block_scales<kWidth>(params, base, first);
       }
       if constexpr (kPacks) pack_if_overlapped<T, kWidth>(params);
     }
   } else {
     // These touch global memory only after a stage has filled, so after the previous kernel.
     const int consumer = (warp / kWarpgroupWarps) - 1;
-    const int filling_arrivals = kProducerWarps + (block_scales ? kWarpThreads : 0);
-    if (consumer == 0) init_barriers(params, base, warp - kWarpgroupWarps, filling_arrivals);
+    if (consumer == 0) init_barriers(params, base, warp - kWarpgroupWarps, kFillingArrivals);
     await_barriers(params.config);
     if constexpr (kMovesRegisters) ptx::grow_registers<kConsumerRegisters>();
-    Consumer<T, kWidth, kTight, kFused>(params, base, consumer).run();
+    Consumer<T, kWidth, kKind>(params, base, consumer).run();
   }
 }
 
 template <class T, int kWidth>
 __global__ void __launch_bounds__((1 + kMaxConsumers) * kWarpgroupThreads, 1)
     wgmma_gemm(const __grid_constant__ Params params) {
-  run_block<T, kWidth, false>(params);
+  run_block<T, kWidth, Kind::plain>(params);
 }
 
-// For every product that is_fused(), so that the plain ones pay nothing for its branches.
 template <class T, int kWidth>
 __global__ void __launch_bounds__((1 + kMaxConsumers) * kWarpgroupThreads, 1)
     wgmma_gemm_fused(const __grid_constant__ Params params) {
-  run_block<T, kWidth, false, true>(params);
+  run_block<T, kWidth, Kind::fused>(params);
+}
+
+template <class T, int kWidth>
+__global__ void __launch_bounds__((1 + kMaxConsumers) * kWarpgroupThreads, 1)
+    wgmma_gemm_block_scaled(const __grid_constant__ Params params) {
+  run_block<T, kWidth, Kind::block_scaled>(params);
 }
 
 // The narrowest tile is bound by the latency of its loops. This instance has tighter ones, which
@@ -86,7 +90,7 @@ __global__ void __launch_bounds__((1 + kMaxConsumers) * kWarpgroupThreads, 1)
 template <class T, int kWidth>
 __global__ void __launch_bounds__((1 + kMaxConsumers) * kWarpgroupThreads, 2)
     wgmma_gemm_tight(const __grid_constant__ Params params) {
-  run_block<T, kWidth, true>(params);
+  run_block<T, kWidth, Kind::tight>(params);
 }
 
 template <class T, int kWidth>
@@ -101,11 +105,9 @@ __global__ void __launch_bounds__((1 + kRealigningProducers) * kWarpgroupThreads
   if (warpgroup < kRealigningProducers) {
     produce_realigned<kWidth>(params, base, warpgroup, first_turn(params));
   } else {
-    Consumer<T, kWidth>(params, base, 0).run();
+    Consumer<T, kWidth, Kind::realigning>(params, base, 0).run();
   }
 }
-
-enum class Kind : std::uint8_t { plain, fused, realigning };
 
 // The instance for `width`, which must be one of kWidths.
 template <class T, const auto& kWidths, Kind kKind = Kind::plain, std::size_t kIndex = 0>
@@ -118,6 +120,8 @@ Kernel kernel_for(int width) {
     return wgmma_gemm_realigning<T, kWidth>;
   } else if constexpr (kKind == Kind::fused) {
     return wgmma_gemm_fused<T, kWidth>;
+  } else if constexpr (kKind == Kind::block_scaled) {
+    return wgmma_gemm_block_scaled<T, kWidth>;
   } else {
     return wgmma_gemm<T, kWidth>;
   }

@@ -30,15 +30,8 @@ inline constexpr int kStoreColumns = 16;  // of one stmatrix, and of one TMA sto
 inline constexpr int kOutputColumns = 128;
 inline constexpr int kOutputBytes = kOutputColumns * kLineBytes;
 
-// Block scales follow a stage's panels: the columns' scales, in the order that gives a thread four
-// of its own in one load, and at the end the one of the tile's rows.
-inline constexpr int kScaledRows = 128;
+// Block scales follow a stage's panels.
 inline constexpr int kScalesBytes = kSwizzleLines * kLineBytes;
-inline constexpr int kScaleOfAOffset = kScalesBytes - 4;
-
-constexpr int scale_offset(int col) {
-  return ((col / 16 * 16) + (col % 8 / 2 * 4) + (col / 8 % 2 * 2) + (col % 2)) * 4;
-}
 
 // Where byte `byte` of line `line` lies.
 constexpr int swizzled(int line, int byte) {
@@ -116,6 +109,12 @@ constexpr int slice_stride(bool k_major, int element_bytes) {
 // Where in the output buffer a lane tells stmatrix to put one column of eight rows.
 constexpr int matrix_column(int warp, int lane) {
   return swizzled((lane / 16 * 8) + (lane % 8), ((2 * warp) + (lane / 8 % 2)) * kVectorBytes);
+}
+
+// The same for a transposed tile, whose 64 rows are lines. `part` counts its columns by sixteen.
+constexpr int matrix_row(int warp, int lane, int part) {
+  return swizzled((part / 4 * kConsumerRows) + (warp * 16) + (lane % 16),
+                  ((part % 4 * 2) + (lane / 16)) * kVectorBytes);
 }
 
 // What thread `slot` of eight writes of a 16-bit column of up to 64 `rows`, whose first aligned

@@ -21,11 +21,12 @@ struct Input {
   std::int64_t copy_ld_bytes;
 };
 
-// For whole boxes, and for the shorter one at the edge of a k-major operand.
+// For whole boxes, and for the shorter one at the edge of a k-major operand or of a group.
 struct PanelMaps {
   CUtensorMap whole, edge;
 };
 
+// `m` and `n` are the kernel's own: see as_computed().
 struct Output {
   void* data;
   std::int64_t ld, batch_stride;
@@ -58,6 +59,17 @@ struct Params {
   GroupOrder groups;
 };
 
+// Each is an instance of the kernel, so that none pays for the branches of another.
+enum class Kind : std::uint8_t {
+  plain,
+  tight,         // see wgmma_gemm_tight
+  realigning,    // see realigner.cuh
+  fused,         // see is_fused()
+  block_scaled,  // fused too: see block_scales.cuh
+};
+
+constexpr bool has_terms(Kind kind) { return kind == Kind::fused || kind == Kind::block_scaled; }
+
 using Kernel = void (*)(Params);
 
 // Each is compiled in a file of its own.
@@ -66,6 +78,7 @@ Kernel bfloat16_kernel(const Config& config, bool fused);
 Kernel tf32_kernel(const Config& config, bool fused);
 Kernel float32_kernel(const Config& config);
 Kernel e4m3_kernel(const Config& config, bool fused);
+Kernel block_scaled_kernel(const Config& config);
 
 constexpr int block_threads(const Config& config) {
   const int producers = config.realigning ? kRealigningProducers : 1;

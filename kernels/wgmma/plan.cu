@@ -20,6 +20,7 @@ namespace {
 
 Kernel find_kernel(const GemmShape& shape, const Config& config) {
   const bool fused = is_fused(shape);
+  if (shape.scales == GEMMSWEEP_BLOCK_SCALES) return block_scaled_kernel(config);
   if (shape.input == GEMMSWEEP_FLOAT16) return float16_kernel(config, fused);
   if (shape.input == GEMMSWEEP_BFLOAT16) return bfloat16_kernel(config, fused);
   if (shape.input == GEMMSWEEP_FLOAT32) return float32_kernel(config);
@@ -45,8 +46,9 @@ class Plan final : public GemmPlan {
  public:
   Plan(const GemmShape& shape, const Config& config, const DeviceLimits& device)
       : GemmPlan(shape),
+        computed_(as_computed(shape)),
         config_(config),
-        geometry_(shape, config, resident_workers(config, device)),
+        geometry_(computed_, config, resident_workers(config, device)),
         kernel_(find_kernel(shape, config)),
         setup_(allow_shared_bytes(kernel_, kSharedLimit)),
         portable_kernels_start_early_(can_start_early(device)) {
@@ -63,11 +65,12 @@ class Plan final : public GemmPlan {
   }
 
  private:
-  [[nodiscard]] cudaError_t enqueue(const GemmBuffers& buffers,
-                                    cudaStream_t stream) const override {
+  [[nodiscard]] cudaError_t enqueue(const GemmBuffers& given, cudaStream_t stream) const override {
+    GemmBuffers buffers = given;
+    if (shape().scales == GEMMSWEEP_BLOCK_SCALES) std::swap(buffers.a, buffers.b);
     if (setup_ != cudaSuccess) return setup_;
     // Not a refusal: so many tiles mean a problem that fits no card, and is reported as that.
-    if (tile_count(shape(), config_) > INT32_MAX) return cudaErrorInvalidConfiguration;
+    if (tile_count(computed_, config_) > INT32_MAX) return cudaErrorInvalidConfiguration;
     // With fewer stages, the two consumers would wait for each other.
     if (geometry_.shared.stages < kMinStages) return cudaErrorInvalidConfiguration;
     Params params = params_for(buffers);
@@ -108,8 +111,8 @@ class Plan final : public GemmPlan {
         // Only after a kernel of the same call, which copies operands or clears counters.
         .early_start = geometry_.flags_offset > 0};
     if (one_tile_each()) {
-      launch.blocks *= ceil_div(shape().m, config_.cluster_height());
-      launch.grid_y *= ceil_div(shape().n, config_.cluster_width());
+      launch.blocks *= ceil_div(computed_.m, config_.cluster_height());
+      launch.grid_y *= ceil_div(computed_.n, config_.cluster_width());
       launch.grid_z = static_cast<unsigned>(shape().batch);
     }
     if (config_.columns_first) {
@@ -130,8 +133,8 @@ class Plan final : public GemmPlan {
             .panel_a = geometry_.a,
             .panel_b = geometry_.b,
             .config = config_,
-            .c = {buffers.c, shape().ldc, shape().stride_c, static_cast<int>(shape().m),
-                  static_cast<int>(shape().n), stores_by_tma(shape())},
+            .c = {buffers.c, shape().ldc, shape().stride_c, static_cast<int>(computed_.m),
+                  static_cast<int>(computed_.n), stores_by_tma(shape(), config_)},
             .schedule = geometry_.schedule,
             .order = geometry_.order,
             .a = input_of(geometry_.packing.a, buffers.a, workspace),
@@ -158,9 +161,10 @@ class Plan final : public GemmPlan {
         error = encode_tensor_map(map, data, operand, lines, shape().input == GEMMSWEEP_TF32);
     };
     const auto encode_panel = [&](PanelMaps& maps, const PackedOperand& operand,
-                                  const void* original, int lines) {
+                                  const void* original, int lines, int unit_lines = 0) {
       const char* data = packed_data(operand, original, buffers.workspace);
-      const auto edge_lines = static_cast<int>(operand.packed.lines % lines);
+      const int edge_lines =
+          unit_lines > 0 ? unit_lines : static_cast<int>(operand.packed.lines % lines);
       encode(maps.whole, data, operand.packed, lines);
       if (operand.packed.k_major && edge_lines > 0)
         encode(maps.edge, data, operand.packed, edge_lines);
@@ -169,12 +173,14 @@ class Plan final : public GemmPlan {
       encode_panel(params.maps_a, geometry_.packing.a, buffers.a,
                    geometry_.a.box_lines / config_.cluster_n);
       encode_panel(params.maps_b, geometry_.packing.b, buffers.b,
-                   geometry_.b.box_lines / config_.cluster_m);
+                   geometry_.b.box_lines / config_.cluster_m,
+                   shape().groups > 0 ? kGroupUnit / config_.cluster_m : 0);
     }
     if (params.c.by_tma) encode(params.map_c, buffers.c, operand_c(shape()), kStoreColumns);
     return error;
   }
 
+  GemmShape computed_;
   Config config_;
   Geometry geometry_;
   Kernel kernel_;
@@ -211,7 +217,7 @@ std::string refusal(const GemmShape& shape, const DeviceLimits& device) {
 std::unique_ptr<GemmPlan> plan(const GemmShape& shape, const DeviceLimits& device) {
   const auto on_tensor_cores = [&](const GemmShape& given) {
     const GemmShape same = with_vectors_along_k(given);
-    return make_plan(same, choose_config(same, device), device);
+    return make_plan(same, choose_config(as_computed(same), device), device);
   };
   return shape.input == GEMMSWEEP_FLOAT32 ? float32_plan(shape, on_tensor_cores)
                                           : on_tensor_cores(shape);

@@ -11,7 +11,7 @@
 namespace gemmsweep::kernels::wgmma {
 
 // Two blocks of a cluster that need the same panel each load half of its lines for both.
-template <int kElementBytes, bool kTight, bool kFused>
+template <int kElementBytes, Kind kKind>
 class Producer {
   static constexpr int kWhole = 256;  // no panel has more rows or columns
   static constexpr int kLineElements = kLineBytes / kElementBytes;
@@ -38,12 +38,14 @@ class Producer {
     int strips_ready = 0;
     bool in_step = keeps_wave_barrier();
 #pragma unroll 1
-    for (; turn.exists; turn = next_turn<kFused>(params_, turn)) {
+    for (; turn.exists; turn = next_turn<kKind>(params_, turn)) {
       if (turn.wave > 0) {
         if (params_.config.overlap_rate > 0) await_strips(params_, turn.origin, strips_ready);
         in_step = in_step && await_wave(params_, turn.wave);
       }
-      if (ranks_ != 0) {
+      if (kKind == Kind::fused && of_b_ && is_narrow(params_, turn.origin)) {
+        load_narrow_tile(turn);
+      } else if (ranks_ != 0) {
         load_tile<true>(turn);
       } else {
         load_tile<false>(turn);
@@ -67,7 +69,7 @@ class Producer {
   __device__ void load_tile(const Turn& turn) {
     const int step = turn.backwards() ? -kLineElements : kLineElements;
     const int k = turn.first_block() * kLineElements;
-    const int matrix = turn.origin.batch + (kFused && !of_b_ ? turn.group.index : 0);
+    const int matrix = turn.origin.batch + (kKind == Kind::fused && !of_b_ ? turn.group.index : 0);
     const int first = of_b_ ? turn.origin.col : turn.origin.row;
     const bool k_major = panel_.k_major;
     ptx::Box box{k_major ? k : first, (k_major ? first : k) + first_line_, matrix};
@@ -91,7 +93,7 @@ class Producer {
       box.line += line_step;
     };
     int left = turn.job.blocks;
-    if constexpr (kTight) {
+    if constexpr (kKind == Kind::tight) {
       if (part.boxes == 1) {
         ring_.walk_tightly(left, [&](const Stage& stage) { fill(stage, 1); });
       } else {
@@ -106,6 +108,30 @@ class Producer {
         ring_.advance();
         if (left == report_at) report_wave_ending(params_);
       } while (--left > 0);
+    }
+  }
+
+  // A box for each unit of columns, or for this block's half of it.
+  __device__ void load_narrow_tile(const Turn& turn) {
+    const int cols = group_columns(turn.origin);
+    const int first_line = rank_row(params_.config) * (kGroupUnit / 2);
+    int k = turn.first_block() * kLineElements;
+#pragma unroll 1
+    for (int left = turn.job.blocks; left > 0; --left, k += turn.direction() * kLineElements) {
+      const Stage stage = ring_.stage();
+      stage.await_empty();
+      ptx::barrier_arrive_expecting(stage.full, cols * kLineBytes);
+#pragma unroll 1
+      for (int line = first_line; line < cols; line += kGroupUnit) {
+        const ptx::Shared to = ring_.data(stage) + params_.shared.b_panel + (line * kLineBytes);
+        const ptx::Box box{k, turn.origin.col + line, 0};
+        if (ranks_ != 0) {
+          ptx::multicast_box(to, maps_.edge, box, stage.full, static_cast<std::uint16_t>(ranks_));
+        } else {
+          ptx::load_box(to, maps_.edge, box, stage.full);
+        }
+      }
+      ring_.advance();
     }
   }
 

@@ -190,7 +190,14 @@ __device__ inline void barrier_arrive_after_copies(Shared barrier) {
 
 __device__ inline void await_copies() { asm volatile("cp.async.wait_all;" ::: "memory"); }
 
-// Stores four 8x8 matrices of 16-bit elements by columns; each lane names where one column goes.
+// Stores four 8x8 matrices of 16-bit elements; each lane names where one row goes.
+__device__ inline void store_matrices(Shared row, const uint4& matrices) {
+  asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(row),
+               "r"(matrices.x), "r"(matrices.y), "r"(matrices.z), "r"(matrices.w)
+               : "memory");
+}
+
+// The same by columns.
 __device__ inline void store_transposed(Shared column, const uint4& matrices) {
   asm volatile(
       "stmatrix.sync.aligned.m8n8.x4.trans.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(column),

@@ -18,7 +18,7 @@
 namespace gemmsweep::kernels::wgmma {
 
 // The helpers have parts 0 to parts - 1 of a tile, and the reducer has the one after them.
-template <class T, int kCount, bool kFused>
+template <class T, int kCount, Kind kKind>
 class SplitK {
   static constexpr int kVectors = kCount / 4;
   static constexpr int kPartsInFlight = std::clamp(64 / kCount, 1, 3);
@@ -118,16 +118,18 @@ class SplitK {
       for (int part = 0; part < parts_; ++part) sum += part_sum(part);
       const int row = places.row(i);
       const int col = places.col(i);
-      if constexpr (kFused) {
+      if constexpr (has_terms(kKind)) {
         float one[] = {sum};
-        finish_along_row<T>(params_.terms, one, {row, col, origin.batch, c.m - row, c.n - col});
+        const Corner at{row, col, origin.batch, c.m - row, c.n - col};
+        finish_along_row<T>(params_.terms, one, kKind == Kind::block_scaled ? at.transposed() : at);
       } else {
         bool doubted = false;
         sum = params_.output_op.apply<kIsSplit<T>>(sum, row, col, origin.batch, doubted);
         params_.output_op.report(doubted);
         OutputOf<T>* out = static_cast<OutputOf<T>*>(c.data) + (origin.batch * c.batch_stride) +
                            (col * c.ld) + row;
-        if (row < c.m && col < c.n) *out = static_cast<OutputOf<T>>(sum);
+        if (row < origin.row + rows_of(params_, origin, consumer_) && col < c.n)
+          *out = static_cast<OutputOf<T>>(sum);
       }
       __syncwarp();
     }

@@ -46,7 +46,7 @@ struct Trial {
                         config.split.parts, config.split.piece_blocks, config.trim_edges,
                         config.columns_first, config.overlap_rate, config.wave_barrier,
                         config.restart_blocks, config.tight, config.blocks_per_multiprocessor,
-                        microseconds));
+                        config.shortened, microseconds));
   }
 
   [[nodiscard]] auto problem() const {

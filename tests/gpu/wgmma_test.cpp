@@ -39,7 +39,7 @@ class Wgmma : public test::OnGpu {
 TEST_F(Wgmma, EveryTileIsExact) {
   int turn = 0;
   for (const gemmsweep_type input : test::kInputs) {
-    for (const int width : widths_for(input)) {
+    for (const int width : widths_for(packed(1, 1, 1, input))) {
       for (const int consumers : {1, 2}) {
         turn += 5;
         const GemmShape shape =
@@ -62,15 +62,14 @@ TEST_F(Wgmma, EveryTileIsExact) {
 TEST_F(Wgmma, EveryFusedTileIsExact) {
   int turn = 0;
   for (const gemmsweep_type input : kFusedInputs) {
-    for (const int width : widths_for(input, true)) {
+    for (std::size_t tile = 0; tile < kWidthsFused.size(); ++tile) {
       for (const int consumers : {1, 2, 2, 2, 2}) {
         ++turn;
-        GemmShape shape =
+        const GemmShape shape =
             test::with_terms(packed(turn % 7 < 3 ? 272 : 275, 530, turn % 2 == 0 ? 1100 : 400,
                                     input, (turn & 4) != 0, (turn & 8) != 0),
                              turn);
-        if (shape.scales == GEMMSWEEP_BLOCK_SCALES && width > kWidestBlockScaled)
-          shape.scales = GEMMSWEEP_ROW_SCALES;
+        const int width = widths_for(shape)[tile % widths_for(shape).size()];
         const Config config{.consumers = consumers,
                             .width = width,
                             .cluster_m = 1 + (turn / 3 % 2),
@@ -83,13 +82,54 @@ TEST_F(Wgmma, EveryFusedTileIsExact) {
   }
 }
 
+// The kernel computes their transpose, so every term and every way out has code of its own.
+TEST_F(Wgmma, SmallBlockScalesWithEveryTileAndTerm) {
+  int turn = 0;
+  for (const int width : kWidthsBlockScaled) {
+    for (int round = 0; round < 6; ++round, ++turn) {
+      GemmShape shape = test::with_terms(
+          packed(turn % 5 < 3 ? 400 : 275, 141, 400, GEMMSWEEP_E4M3, turn % 4 < 3, turn % 7 == 0),
+          turn);
+      shape.scales = GEMMSWEEP_BLOCK_SCALES;
+      const Config config{.consumers = round == 0 ? 1 : 2,
+                          .width = width,
+                          .cluster_m = 1 + (turn % 2),
+                          .cluster_n = 1 + (turn / 4 % 2),
+                          .split = {}};
+      const Product product(shape);
+      EXPECT_TRUE(product.is_exact(run(product, shape, config, 1))) << width;
+    }
+  }
+}
+
+TEST_F(Wgmma, SmallShortTilesStoreOnlyTheirOwnRows) {
+  int turn = 0;
+  for (const int consumers : {1, 2}) {
+    for (const int shortened : {16, 32}) {
+      for (const bool impatient : {false, true}) {
+        const GemmShape shape =
+            packed(++turn % 2 == 0 ? 200 : 203, 50, 520, GEMMSWEEP_FLOAT16, true);
+        const Config config{.consumers = consumers,
+                            .width = kWidths16Bit.front(),
+                            .cluster_m = 1 + (turn / 3 % 2),
+                            .cluster_n = 1 + (turn / 2 % 2),
+                            .split = {impatient ? 1 : 0, 3},
+                            .impatient = impatient,
+                            .shortened = shortened};
+        const Product product(shape);
+        EXPECT_TRUE(product.is_exact(run(product, shape, config, impatient ? 28 : 2))) << turn;
+      }
+    }
+  }
+}
+
 TEST_F(Wgmma, SmallSplitKAppliesTheTermsWhoeverAddsTheParts) {
   int turn = 0;
   for (const gemmsweep_type input : kFusedInputs) {
     for (int round = 0; round < 4; ++round) {
       const GemmShape shape =
           test::with_terms(packed(141, 101, 1040 / bytes_of(input), input), turn++);
-      Config config{.width = widths_for(input, true).front(), .split = {2, 3}};
+      Config config{.width = widths_for(shape).front(), .split = {2, 3}};
       const Product product(shape);
       const test::Bytes patient = run(product, shape, config, 24);
       EXPECT_TRUE(product.is_exact(patient));
@@ -100,22 +140,25 @@ TEST_F(Wgmma, SmallSplitKAppliesTheTermsWhoeverAddsTheParts) {
 }
 
 TEST_F(Wgmma, SmallGroupsMayBeEmptyOrSkewed) {
-  const std::vector<std::vector<std::int32_t>> cases{
-      {77}, {0, 0, 5, 5, 6, 41, 41}, {256, 257, 600, 600, 731}, {3, 2500, 2519}};
+  const std::vector<std::vector<std::int32_t>> cases{{77},
+                                                     {0, 0, 5, 5, 6, 41, 41},
+                                                     {256, 257, 600, 600, 731},
+                                                     {3, 2500, 2519},
+                                                     {50, 140, 260, 410, 600, 820}};
   int turn = 0;
   for (const gemmsweep_type input : kFusedInputs) {
     for (const auto& ends : cases) {
       turn += 3;
       const bool aligned = turn % 5 < 3;
       GemmShape shape =
-          packed(aligned ? 272 : 141, ends.back(), aligned ? 144 : 133, input, (turn & 4) == 0);
+          packed(aligned ? 272 : 141, ends.back(), aligned ? 528 : 133, input, (turn & 4) == 0);
       shape.groups = static_cast<std::int32_t>(ends.size());
       if (turn % 9 == 0) shape = test::with_terms(shape, turn / 9);
       ASSERT_EQ(refusal(shape, device_), "");
       const Product product(shape, ends);
       EXPECT_TRUE(product.is_exact(product.run(*plan(shape, device_))));
       const Config config{
-          .width = widths_for(input, true).back(), .cluster_m = 1 + (turn % 2), .split = {}};
+          .width = widths_for(shape).back(), .cluster_m = 1 + (turn % 2), .split = {}};
       EXPECT_TRUE(product.is_exact(run(product, shape, config, 3)));
     }
   }

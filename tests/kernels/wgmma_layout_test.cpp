@@ -37,6 +37,23 @@ TEST(OutputBuffer, AWarpgroupFillsSixteenColumnsWithoutBankConflicts) {
   EXPECT_EQ(*places.rbegin(), (kStoreColumns * kLineBytes) - kVectorBytes);
 }
 
+TEST(Epilogue, ATransposedTileFillsTheBufferWithoutBankConflicts) {
+  std::set<int> places;
+  for (int part = 0; part < kOutputColumns / kStoreColumns; ++part) {
+    for (int matrix = 0; matrix < kWarpgroupThreads / 8; ++matrix) {
+      std::set<int> banks;
+      for (int thread = matrix * 8; thread < (matrix + 1) * 8; ++thread) {
+        const int place = matrix_row(thread / kWarpThreads, thread % kWarpThreads, part);
+        places.insert(place);
+        banks.insert(place % kLineBytes);
+      }
+      EXPECT_EQ(banks.size(), 8U);
+    }
+  }
+  EXPECT_EQ(std::ssize(places), kOutputBytes / kVectorBytes);
+  EXPECT_EQ(*places.rbegin(), kOutputBytes - kVectorBytes);
+}
+
 TEST(ColumnShare, WritesEachRowOnceAndNothingElse) {
   for (int head = 0; head < 8; ++head) {
     for (int rows = -70; rows <= kConsumerRows; ++rows) {

@@ -70,14 +70,15 @@ TEST(Schedule, CoversEveryTileOnceWithAnySplit) {
   }
 }
 
-// Each worker's tiles, as (group, row, first column).
-std::multiset<std::array<int, 3>> grouped_tiles(const GroupOrder& order, int workers, int width) {
-  std::multiset<std::array<int, 3>> tiles;
+using GroupTiles = std::multiset<std::array<int, 4>>;  // group, row, first column and end
+
+GroupTiles grouped_tiles(const GroupOrder& order, int workers) {
+  GroupTiles tiles;
   for (int worker = 0; worker < workers; ++worker) {
     Group group = Group::before_first();
     for (int tile = worker; order.seek(group, tile); tile += workers) {
-      const TilePosition at = order.locate(group, tile);
-      tiles.insert({group.index, at.row, group.first_col + (at.col * width)});
+      const GroupTile at = order.locate(group, tile);
+      tiles.insert({group.index, at.row, at.first_col, at.end_col});
     }
   }
   return tiles;
@@ -86,20 +87,27 @@ std::multiset<std::array<int, 3>> grouped_tiles(const GroupOrder& order, int wor
 TEST(Groups, CoverEveryTileOnceWhateverTheirSizes) {
   constexpr std::array kEnds{0, 1, 1, 257, 513, 5000, 5000};
   for (const int width : {32, 192, 256}) {
-    std::multiset<std::array<int, 3>> wanted;
-    for (int group = 1; group < std::ssize(kEnds); ++group) {
-      for (int col = kEnds.at(group - 1); col < kEnds.at(group); col += width) {
-        for (const int row : {0, 1, 2}) wanted.insert({group, row, col});
-      }
+    std::array<int, 3> covered{};  // in each row of tiles
+    for (const auto& [group, row, first, end] :
+         grouped_tiles({kEnds.data(), kEnds.size(), 5000, 3, width}, 7)) {
+      ASSERT_EQ(first, std::exchange(covered.at(row), end));
+      ASSERT_TRUE(kEnds.at(group - 1) <= first && first < end && end <= kEnds.at(group));
+      ASSERT_LE(end - first, width);
     }
-    EXPECT_EQ(grouped_tiles({kEnds.data(), kEnds.size(), 5000, 3, width}, 7, width), wanted);
+    EXPECT_EQ(covered, (std::array{5000, 5000, 5000}));
   }
+}
+
+TEST(Groups, DealTheirColumnsEvenly) {
+  constexpr std::array kEnds{600};
+  const GroupTiles wanted{{0, 0, 0, 224}, {0, 0, 224, 416}, {0, 0, 416, 600}};
+  EXPECT_EQ(grouped_tiles({kEnds.data(), kEnds.size(), 600, 1, 256}, 2), wanted);
 }
 
 TEST(Groups, StayInTheMatrixIfTheirEndsAreWrong) {
   constexpr std::array kEnds{INT32_MIN, 40, 10, INT32_MAX, 70};
-  const std::multiset<std::array<int, 3>> wanted{{1, 0, 0}, {1, 0, 32}, {3, 0, 40}};
-  EXPECT_EQ(grouped_tiles({kEnds.data(), kEnds.size(), 70, 1, 32}, 2, 32), wanted);
+  const GroupTiles wanted{{1, 0, 0, 32}, {1, 0, 32, 40}, {3, 0, 40, 70}};
+  EXPECT_EQ(grouped_tiles({kEnds.data(), kEnds.size(), 70, 1, 32}, 2), wanted);
 }
 
 TEST(Choice, AFusedProductGetsAnInstanceThatIsCompiled) {
@@ -109,9 +117,10 @@ TEST(Choice, AFusedProductGetsAnInstanceThatIsCompiled) {
     shape.has_bias = true;
     if (++turn % 3 == 0 && shape.batch == 1) shape.groups = turn;
     if (shape.input == GEMMSWEEP_E4M3 && shape.groups == 0) shape.scales = GEMMSWEEP_BLOCK_SCALES;
+    shape = as_computed(shape);
     const Config config = choose_config(shape, kH100);
     const Geometry geometry(shape, config, resident_workers(config, kH100));
-    EXPECT_EQ(std::ranges::count(widths_for(shape.input, true), config.width), 1);
+    EXPECT_EQ(std::ranges::count(widths_for(shape), config.width), 1);
     EXPECT_FALSE(config.realigning || config.tight || config.overlap_rate > 0);
     EXPECT_GE(geometry.shared.stages, kMinStages);
     EXPECT_LE(geometry.workspace_bytes, workspace_limit(shape));
@@ -217,11 +226,11 @@ TEST(Choice, PlansAProblemThatNoCardHolds) {
 TEST(Choice, PacksWhatStartsOffABoundary) {
   GemmShape shape = test::square(4096);
   EXPECT_EQ(packing_for(shape, false).bytes(), 0);
-  EXPECT_TRUE(stores_by_tma(shape));
+  EXPECT_TRUE(stores_by_tma(shape, {}));
   shape.alignment_b = shape.alignment_c = 8;
   EXPECT_EQ(packing_for(shape, false).a.copy, Copy::none);
   EXPECT_EQ(packing_for(shape, false).b.copy, Copy::realign);
-  EXPECT_FALSE(stores_by_tma(shape));
+  EXPECT_FALSE(stores_by_tma(shape, {}));
 }
 
 TEST(Choice, ReadsAVectorInPlace) {

@@ -139,9 +139,8 @@ class PatchStore {
       for (int i = 0; i < kRun; ++i) {
         sums[i] = patch_[(col * kPitch) + row + (i * (transposed ? 1 : kPitch))];
       }
-      Corner at{row_ + row, col_ + first + col, batch_, rows_ - row, cols_ - first - col};
-      if (transposed) at = {at.col, at.row, batch_, at.cols, at.rows};
-      finish_along_row<T>(terms_, sums, at);
+      const Corner at{row_ + row, col_ + first + col, batch_, rows_ - row, cols_ - first - col};
+      finish_along_row<T>(terms_, sums, transposed ? at.transposed() : at);
     }
   }
 
