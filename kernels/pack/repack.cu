@@ -28,12 +28,14 @@ struct RepackParams {
 
 namespace {
 
-constexpr int kThreads = 256;
+constexpr int kThreads = 128;
 // Columns go in groups. A thread takes the same chunk of columns 16 apart, which are misaligned
 // alike.
 constexpr int kColumnStep = kVectorBytes;
-constexpr int kChunksPerThread = 2;
-constexpr int kGroupColumns = kColumnStep * kChunksPerThread;
+// A small copy takes as long as one thread, and a larger one as all their instructions.
+constexpr int kFewChunks = 2;
+constexpr int kManyChunks = 4;
+constexpr std::int64_t kSmallCopyBytes = 2 << 20;
 
 template <int kElementBytes>
 __device__ void store_chunk(char* address, const uint4& vector, int bytes) {
@@ -55,9 +57,10 @@ __device__ void store_chunk(char* address, const uint4& vector, int bytes) {
 
 }  // namespace
 
-template <int kElementBytes>
+template <int kElementBytes, int kChunksPerThread>
 __global__ void __launch_bounds__(kThreads)
     repack_matrices(const __grid_constant__ RepackParams params) {
+  constexpr int kGroupColumns = kColumnStep * kChunksPerThread;
   let_next_kernel_start();
   int index = 0;
 #pragma unroll
@@ -99,7 +102,8 @@ __global__ void __launch_bounds__(kThreads)
 
 namespace {
 
-ChunkedCopy cut_into_chunks(const RepackJob& job, int element_bytes, std::int64_t batch) {
+ChunkedCopy cut_into_chunks(const RepackJob& job, int element_bytes, std::int64_t batch,
+                            int group_columns) {
   if (job.destination == nullptr || job.to.rows <= 0 || job.to.cols <= 0) return {};
   const auto in_bytes = [&](const Pitch& pitch) {
     return Pitch{pitch.rows * element_bytes, pitch.cols, pitch.ld * element_bytes,
@@ -115,7 +119,7 @@ ChunkedCopy cut_into_chunks(const RepackJob& job, int element_bytes, std::int64_
   const std::int64_t per_column = ceil_div(to.rows, kVectorBytes) + (has_heads ? 1 : 0);
   const std::int64_t blocks =
       ceil_div(per_column * std::min<std::int64_t>(to.cols, kColumnStep), kThreads);
-  const std::int64_t groups = ceil_div(to.cols, kGroupColumns);
+  const std::int64_t groups = ceil_div(to.cols, group_columns);
   return {.source = {source, source + std::max<std::int64_t>(span, 0)},
           .destination = static_cast<char*>(job.destination),
           .from = from,
@@ -127,31 +131,41 @@ ChunkedCopy cut_into_chunks(const RepackJob& job, int element_bytes, std::int64_
           .blocks = blocks * groups * batch};
 }
 
-}  // namespace
-
-cudaError_t repack(std::initializer_list<RepackJob> jobs, int element_bytes, std::int64_t batch,
-                   cudaStream_t stream) {
-  if (jobs.size() > kMaxRepackJobs) return cudaErrorInvalidValue;
+template <int kChunks>
+cudaError_t launch_repack(std::initializer_list<RepackJob> jobs, int element_bytes,
+                          std::int64_t batch, cudaStream_t stream) {
   RepackParams params;
   LaunchShape grid{.blocks = 0, .threads = kThreads};
   const RepackJob* job = jobs.begin();
   for (ChunkedCopy& copy : params.jobs) {
-    if (job != jobs.end()) copy = cut_into_chunks(*job++, element_bytes, batch);
+    if (job != jobs.end())
+      copy = cut_into_chunks(*job++, element_bytes, batch, kColumnStep * kChunks);
     copy.first_block = grid.blocks;
     grid.blocks += copy.blocks;
   }
   if (grid.blocks == 0) return cudaSuccess;
   switch (element_bytes) {
     case 1:
-      return launch_kernel(repack_matrices<1>, grid, stream, params);
+      return launch_kernel(repack_matrices<1, kChunks>, grid, stream, params);
     case 2:
-      return launch_kernel(repack_matrices<2>, grid, stream, params);
+      return launch_kernel(repack_matrices<2, kChunks>, grid, stream, params);
     case 4:
     case 8:  // as two 4-byte elements
-      return launch_kernel(repack_matrices<4>, grid, stream, params);
+      return launch_kernel(repack_matrices<4, kChunks>, grid, stream, params);
     default:
       return cudaErrorInvalidValue;
   }
+}
+
+}  // namespace
+
+cudaError_t repack(std::initializer_list<RepackJob> jobs, int element_bytes, std::int64_t batch,
+                   cudaStream_t stream) {
+  if (jobs.size() > kMaxRepackJobs) return cudaErrorInvalidValue;
+  std::int64_t bytes = 0;
+  for (const RepackJob& job : jobs) bytes += job.to.rows * job.to.cols * batch * element_bytes;
+  return bytes < kSmallCopyBytes ? launch_repack<kFewChunks>(jobs, element_bytes, batch, stream)
+                                 : launch_repack<kManyChunks>(jobs, element_bytes, batch, stream);
 }
 
 }  // namespace gemmsweep::kernels
