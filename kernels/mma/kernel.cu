@@ -19,6 +19,7 @@ struct Tile128x128 : Sized<TileSize::square> {};
 struct Tile128x64 : Sized<TileSize::medium> {};
 struct Tile64x64 : Sized<TileSize::small> {};
 struct Tile64x16 : Sized<TileSize::thin> {};
+struct Shallow64x16 : Sized<TileSize::shallow> {};
 
 template <class T, class Tile, class Layout>
 __global__ void __launch_bounds__(Tile::template kTiling<T>.threads(),
@@ -39,6 +40,7 @@ struct Lookup {
     if (size == TileSize::small) return mma_gemm<T, Tile64x64, Layout>;
     if (size == TileSize::medium) return mma_gemm<T, Tile128x64, Layout>;
     if constexpr (!kIsSplit<T>) {
+      if (size == TileSize::shallow) return mma_gemm<T, Shallow64x16, Layout>;
       if (size == TileSize::large) return mma_gemm<T, Tile256x128, Layout>;
     }
     return mma_gemm<T, Tile128x128, Layout>;

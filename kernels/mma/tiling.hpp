@@ -13,6 +13,7 @@ constexpr tiled::Tiling ampere_tiling(TileSize size, bool split) {
   using enum tiled::Loader;
   // size; tile; a warp's part; bytes of k and stages; loader; blocks; slowdown
   if (size == TileSize::thin) return {size, 64, 16, 32, 16, 128, 4, async, 5, split ? 360 : 320};
+  if (size == TileSize::shallow) return {size, 64, 16, 32, 16, 64, 2, async, 12, 400};
   // A split's fragments take twice the registers, so its warps have half the columns.
   if (split) {
     if (size == TileSize::square) return {size, 128, 128, 64, 32, 128, 3, async, 1, 170};
@@ -39,6 +40,7 @@ constexpr tiled::Tiling tiling_for(TileSize size, int architecture, bool split) 
 }
 
 constexpr bool has_tile(TileSize size, int architecture, bool split) {
+  if (size == TileSize::shallow) return !split && architecture >= tiled::kAmpere;
   if (split) return size != TileSize::large;
   return size != TileSize::square || architecture != tiled::kTuring;  // it spills with CUDA 12
 }
@@ -46,7 +48,7 @@ constexpr bool has_tile(TileSize size, int architecture, bool split) {
 inline std::vector<tiled::Tiling> tilings(int architecture, bool split) {
   using enum TileSize;
   std::vector<tiled::Tiling> all;
-  for (const TileSize size : {large, square, medium, small, thin}) {
+  for (const TileSize size : {large, square, medium, small, thin, shallow}) {
     if (has_tile(size, architecture, split)) all.push_back(tiling_for(size, architecture, split));
   }
   return all;

@@ -60,7 +60,7 @@ struct Choice {
   constexpr Choice(const GemmShape& shape, const Tiling& tile, std::int64_t wanted_parts = 1)
       : tiling(tile),
         packing(packing_for(shape, tile)),
-        transposed(tile.size == TileSize::thin && shape.m < shape.n),
+        transposed(tile.is_thin() && shape.m < shape.n),
         part_k(round_up(ceil_div(packing.a.packed.k(), wanted_parts),
                         tile.depth_bytes / bytes_of(shape.input))),
         parts(ceil_div(packing.a.packed.k(), part_k)) {}
@@ -83,8 +83,19 @@ struct Choice {
     return tile_rows() * tile_cols() * a().batch;
   }
 
-  [[nodiscard]] constexpr int shared_bytes() const {
+  [[nodiscard]] constexpr std::int64_t steps() const {
+    return part_k * a().element_bytes / tiling.depth_bytes;
+  }
+
+  [[nodiscard]] constexpr int most_shared_bytes() const {
     return tiling.shared_bytes(a().k_major, b().k_major, a().element_bytes);
+  }
+
+  // A short k leaves room for more blocks. Fragments are read one stage beyond the last step.
+  [[nodiscard]] constexpr int shared_bytes() const {
+    Tiling used = tiling;
+    used.stages = clamp_count(steps() + 1, tiling.stages);
+    return used.shared_bytes(a().k_major, b().k_major, a().element_bytes);
   }
 
   // The partial sums follow the copies in the workspace.

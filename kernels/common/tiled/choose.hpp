@@ -55,7 +55,8 @@ inline std::vector<Choice> likely_choices(const GemmShape& shape, std::span<cons
   std::vector<Choice> choices;
   for (const Tiling& tiling : tilings) {
     Choice best(shape, tiling);
-    if (best.shared_bytes() > device.shared_bytes) continue;
+    if (best.most_shared_bytes() > device.shared_bytes) continue;
+    if (tiling.size == TileSize::shallow && best.steps() > 1) continue;
     const std::int64_t tiles = best.tiles();
     // Each count of parts is the most that gives no multiprocessor more than `blocks` blocks.
     for (std::int64_t blocks = 1; blocks <= std::max(tiling.blocks, 3); ++blocks) {

@@ -139,9 +139,9 @@ class AlignedLoader : public PanelWalk<kTiling, kExtent, kAlongK, kElementBytes>
     for (int i = 0; i < Walk::kChunks; ++i) {
       const bool inside = last.bytes(i) > 0;
       if constexpr (kAsync) {
-        asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(this->target(panel, i)),
-                     "l"(inside ? last.address(i) : this->source_.data),
-                     "r"(inside ? kVectorBytes : 0));
+        // With a short k, every thin tile reads the same few lines, which one slice of L2 holds.
+        copy_if<!kTiling.is_thin()>(inside, this->target(panel, i), last.address(i));
+        if (!inside) this->store(panel, i, uint4{});
       } else {
         this->store(panel, i, inside ? load_vector(last.address(i)) : uint4{});
       }

@@ -16,8 +16,9 @@ inline constexpr int kArchitecture = __CUDA_ARCH__;
 inline constexpr int kArchitecture = 0;
 #endif
 
-// From Ampere: cp.async keeps all but one stage in flight, and fragments are loaded one slice ahead
-// of their products, so that the tensor cores have work across the one barrier of a step.
+// From Ampere: fragments are loaded one slice ahead of their products, so that the tensor cores
+// have work across the one barrier of a step. From that barrier on, cp.async refills the stage that
+// was just read, a part with each slice.
 template <Tiling kTiling, bool kBypassL1, class Warp, class LoaderA, class LoaderB>
 __device__ void multiply_async(Warp& warp, LoaderA& a, LoaderB& b, int steps) {
   constexpr int kStageBytes = LoaderA::kBytes + LoaderB::kBytes;
@@ -43,21 +44,24 @@ __device__ void multiply_async(Warp& warp, LoaderA& a, LoaderB& b, int steps) {
   int reading = 0;
   int writing = (kTiling.stages - 1) * kStageBytes;
   typename Warp::Slice slices[2];
-  warp.load(slices[0], 0, 0);
+  const auto advance = [&](int slice, bool wanted) {
+    warp.load(slices[slice % 2], reading, slice);
+    a.template start<kBypassL1>(writing, wanted, slice, kSlices);
+    b.template start<kBypassL1>(writing + LoaderA::kBytes, wanted, slice, kSlices);
+  };
+  advance(0, steps >= kTiling.stages);
 #pragma unroll 1
   for (; steps > 0; --steps) {
 #pragma unroll
     for (int slice = 0; slice < kSlices; ++slice) {
-      if (slice == kSlices - 1) {
+      const bool last = slice == kSlices - 1;
+      if (last) {
         close_stage();
         await_stage();
         writing = reading;
         reading = reading == (kTiling.stages - 1) * kStageBytes ? 0 : reading + kStageBytes;
       }
-      warp.load(slices[(slice + 1) % 2], reading, (slice + 1) % kSlices);
-      a.template start<kBypassL1>(writing, steps >= kTiling.stages, slice, kSlices - 1);
-      b.template start<kBypassL1>(writing + LoaderA::kBytes, steps >= kTiling.stages, slice,
-                                  kSlices - 1);
+      advance((slice + 1) % kSlices, steps >= kTiling.stages + (last ? 1 : 0));
       warp.multiply(slices[slice % 2]);
     }
   }

@@ -30,7 +30,7 @@ class Plan final : public GemmPlan {
         device_(device),
         choices_(std::move(choices)),
         kernel_(instances.kernel(shape.input, choice())),
-        setup_(allow_shared_bytes(kernel_, choice().shared_bytes())) {}
+        setup_(allow_shared_bytes(kernel_, choice().most_shared_bytes())) {}
 
   [[nodiscard]] std::size_t workspace_bytes() const override {
     return static_cast<std::size_t>(choice().workspace_bytes());

@@ -81,7 +81,7 @@ class PatchStore {
 
   // Only a thin tile is ever transposed.
   [[nodiscard]] __device__ std::int64_t row_step() const {
-    return kTiling.size == TileSize::thin ? output_.row_step : 1;
+    return kTiling.is_thin() ? output_.row_step : 1;
   }
 
   __device__ float finish(float sum, int row, int col) {
@@ -129,7 +129,7 @@ class PatchStore {
   // A lane takes a run of C's columns in one of its rows, which share a bias.
   __device__ void store_fused(int lane, int first) const {
     constexpr int kRun = 4;
-    const bool transposed = kTiling.size == TileSize::thin && output_.transposed;
+    const bool transposed = kTiling.is_thin() && output_.transposed;
 #pragma unroll 1
     for (int index = lane; index < kRows * kFragmentSide / kRun; index += kWarpThreads) {
       const int row = transposed ? index / kFragmentSide * kRun : index % kRows;

@@ -64,8 +64,8 @@ struct Panel {
   }
 };
 
-// Each family gives these its own shapes. A thin tile has a single fragment's columns.
-enum class TileSize : std::uint8_t { large, square, medium, small, thin };
+// Each family gives these its own shapes. A shallow tile is a thin one for a k of a single step.
+enum class TileSize : std::uint8_t { large, square, medium, small, thin, shallow };
 
 struct Tiling {
   TileSize size;
@@ -78,6 +78,7 @@ struct Tiling {
   int slowdown;  // the time of a product, for each byte of k, in percent of mma's best
   Banks banks = Banks::padded;
 
+  [[nodiscard]] constexpr bool is_thin() const { return n == kFragmentSide; }
   [[nodiscard]] constexpr int warps() const { return m / warp_m * (n / warp_n); }
   [[nodiscard]] constexpr int threads() const { return warps() * kWarpThreads; }
 
