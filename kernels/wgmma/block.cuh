@@ -85,7 +85,10 @@ __device__ inline Turn grouped_turn(const Params& params, int wave, Group group)
   const int tile = (wave * params.schedule.workers) + worker_index();
   if (!params.groups.seek(group, tile)) return {wave, false, {}, {}};
   const GroupTile at = params.groups.locate(group, tile);
-  const Origin origin{origin_of(params, {at.row, 0, 0}).row, at.first_col, 0, at.end_col};
+  const int share =
+      round_up(ceil_div(at.end_col - at.first_col, params.config.cluster_n), kGroupUnit);
+  const int col = min(at.first_col + (rank_col(params.config) * share), at.end_col);
+  const Origin origin{origin_of(params, {at.row, 0, 0}).row, col, 0, min(col + share, at.end_col)};
   return {wave, true, {tile, 0, params.schedule.k_blocks, Role::alone, 0}, origin, group};
 }
 

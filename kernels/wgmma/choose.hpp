@@ -91,28 +91,11 @@ inline std::vector<Config> tile_choices(const GemmShape& shape) {
   return tiles;
 }
 
-// The same tiles, and where one leaves multiprocessors idle, the shortest that still has one wave.
-inline std::vector<Config> with_short_tiles(const GemmShape& shape, const DeviceLimits& device,
-                                            std::vector<Config> tiles) {
-  constexpr int kStep = 2 * kSwizzleLines;  // each block of a pair loads half
-  if (!may_shorten(shape)) return tiles;
-  for (Config tile : std::vector(tiles)) {
-    const std::int64_t whole = tile_count(shape, tile);
-    for (tile.shortened = kConsumerRows / 2; tile.shortened > 0; tile.shortened -= kStep) {
-      const std::int64_t count = tile_count(shape, tile);
-      if (count == whole || count > resident_workers(tile, device)) continue;
-      tiles.push_back(tile);
-      break;
-    }
-  }
-  return tiles;
-}
-
 // Calls visit(config, cycles) for every candidate.
 template <class Visit>
 void for_each_candidate(const GemmShape& shape, const DeviceLimits& device,
                         const CostConstants& costs, const Visit& visit) {
-  for (const Config& tile : with_short_tiles(shape, device, tile_choices(shape))) {
+  for (const Config& tile : tile_choices(shape)) {
     if (resident_workers(tile, device) == 0) continue;
     const Config config = with_policies(shape, tile, device);
     const int workers = resident_workers(config, device);
@@ -134,17 +117,29 @@ void for_each_candidate(const GemmShape& shape, const DeviceLimits& device,
   }
 }
 
-// The groups' sizes are unknown here, and each leaves half a tile empty on average. A tile takes as
-// long as one that is a little wider would at the tensor cores' full rate, since A must be loaded.
+// The groups' sizes are unknown here, so a tile has room for twice their average. The blocks of a
+// pair share B's panel. But clusters drift apart, so each reads A from memory for itself, and where
+// a group has about a pair's columns it saves more to share that.
 inline Config grouped_config(const GemmShape& shape, const DeviceLimits& device) {
-  constexpr double kColumnsForA = 48;
-  const double average = static_cast<double>(shape.n) / shape.groups;
-  const int width = std::ranges::min(widths_for(shape), {}, [&](int columns) {
-    return std::max((average / columns) + 0.5, 1.0) * (columns + kColumnsForA);
-  });
-  Config config{.width = width, .split = {}};
-  if (width >= 128 && shape.m > config.height() && device.pairs > 0) config.cluster_m = 2;
+  const std::int64_t average = shape.n / shape.groups;
+  const auto widths = widths_for(shape);
+  const auto roomy = std::ranges::lower_bound(widths, 2 * average);
+  Config config{.width = roomy != widths.end() ? *roomy : widths.back(), .split = {}};
+  if (config.width < 128 || device.pairs == 0) return config;
+  if (2 * average > 3 * config.width && average < 3 * config.width) {
+    config.cluster_n = 2;
+  } else if (shape.m > config.height()) {
+    config.cluster_m = 2;
+  }
   return config;
+}
+
+// Where mma's thin tiles are faster. A tiny C with a long k has so many parts that one block takes
+// long to add them, and with a tiny n and k a stage is mostly zeros.
+inline bool leaves_to_mma(const GemmShape& shape, const Config& config) {
+  if (bytes_of(shape.input) != 2 || shape.groups > 0) return false;
+  const bool tiny_c = shape.m * shape.n <= 128 * 128 / shape.batch;
+  return (tiny_c && config.split.parts > 1) || (shape.m >= 8192 && shape.n <= 16 && shape.k <= 32);
 }
 
 inline Config choose_config(const GemmShape& shape, const DeviceLimits& device,

@@ -83,11 +83,7 @@ struct Config {
   int blocks_per_multiprocessor = 1;  // two need `tight`
   bool impatient = false;             // no block waits for another, as if the GPU were shared
 
-  // Rows that the last warpgroup leaves to the next tile, so that more blocks share a k-major A.
-  // Its products still have 64 rows, the last of which come from stale lines. See may_shorten().
-  int shortened = 0;
-
-  [[nodiscard]] constexpr int height() const { return (consumers * kConsumerRows) - shortened; }
+  [[nodiscard]] constexpr int height() const { return consumers * kConsumerRows; }
   [[nodiscard]] constexpr int cluster_blocks() const { return cluster_m * cluster_n; }
   [[nodiscard]] constexpr int cluster_height() const { return cluster_m * height(); }
   [[nodiscard]] constexpr int cluster_width() const { return cluster_n * width; }
@@ -126,15 +122,10 @@ constexpr std::int64_t tile_count(const GemmShape& shape, const Config& config) 
   return ceil_div(shape.m, config.cluster_height()) * cols * shape.batch;
 }
 
-// Only the plain 16-bit epilogue stops at the end of a short tile.
-constexpr bool may_shorten(const GemmShape& shape) {
-  return shape.trans_a && bytes_of(shape.input) == 2 && !is_fused(shape);
-}
-
 // TMA stores need aligned columns, and would write a whole vector at a ragged end.
-constexpr bool stores_by_tma(const GemmShape& shape, const Config& config) {
+constexpr bool stores_by_tma(const GemmShape& shape) {
   return bytes_of(shape.output) == 2 && operand_c(shape).aligned_to(kVectorBytes) &&
-         shape.m * 2 % kVectorBytes == 0 && config.shortened == 0;
+         shape.m * 2 % kVectorBytes == 0;
 }
 
 }  // namespace gemmsweep::kernels::wgmma

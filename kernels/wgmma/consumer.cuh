@@ -91,7 +91,7 @@ class Consumer {
     if constexpr (std::is_same_v<T, float>) {
       if (!params_.panel_a.k_major) return multiply_registers(turn);
     }
-    if constexpr (kFused && kWidth > kGroupUnit) {
+    if constexpr (kFused && kElementBytes == 2 && kWidth > kGroupUnit) {
       if (is_narrow(params_, turn.origin)) return multiply_narrow(turn);
     }
     int left = turn.job.blocks;
@@ -157,10 +157,10 @@ class Consumer {
 #pragma unroll 1
     for (int done = 0; done < turn.job.blocks;) {
       const int blocks = epilogue_.step() ? 1 : turn.job.blocks - done;
-      if (std::is_same_v<T, float> || params_.panel_a.k_major) {
+      if (params_.panel_a.k_major) {
         multiply_columns<true>(group_columns(turn.origin), blocks, done > 0);
       } else {
-        multiply_columns<std::is_same_v<T, float>>(group_columns(turn.origin), blocks, done > 0);
+        multiply_columns<false>(group_columns(turn.origin), blocks, done > 0);
       }
       release(in_use_);
       done += blocks;

@@ -53,7 +53,7 @@ class CostModel {
   }
 
   [[nodiscard]] double total() const {
-    return soft_max({throttled(busiest_block()), memory()}) + packing() + launch();
+    return soft_max({throttled(busiest_block()), memory()}) + reduction() + packing() + launch();
   }
 
  private:
@@ -77,8 +77,9 @@ class CostModel {
   }
 
   [[nodiscard]] double line_weight(const PackedOperand& operand) const {
-    if (operand.copy != Copy::none) return costs_.packed_line;
     const Operand& read = operand.packed;
+    if (operand.copy != Copy::none)
+      return read.k_major ? costs_.packed_line : costs_.packed_transposed_line;
     if (read.aligned_to(kLineBytes)) return read.k_major ? 1 : costs_.transposed_line;
     return read.aligned_to(kSectorBytes) ? costs_.sector_aligned_line : costs_.vector_aligned_line;
   }
@@ -110,15 +111,25 @@ class CostModel {
 
   [[nodiscard]] double launch() const {
     const int cluster = config_.cluster_blocks();
-    return (costs_.per_block * blocks_) + (cluster == 2 ? costs_.pairs : 0) +
-           (cluster == 4 ? costs_.quads : 0);
+    const double alone = (costs_.per_block * blocks_) + (cluster == 2 ? costs_.pairs : 0) +
+                         (cluster == 4 ? costs_.quads : 0);
+    return alone * (geometry_.packing.bytes() > 0 ? costs_.launch_after_packing : 1);
+  }
+
+  // It follows the last load, so waiting for memory hides none of it.
+  [[nodiscard]] double reduction() const {
+    const Schedule& schedule = geometry_.schedule;
+    if (schedule.helpers == 0) return 0;
+    return costs_.reduction +
+           (schedule.split.parts * (costs_.per_part + (costs_.per_part_area * area_))) +
+           (costs_.per_piece_area * schedule.pieces() * config_.cluster_blocks() * area_);
   }
 
   [[nodiscard]] double busiest_block() const {
     const Schedule& schedule = geometry_.schedule;
     const bool floats = bytes_of(shape_.output) == 4;
-    const double store_16_bit = stores_by_tma(shape_, config_) ? costs_.tma_store_per_area
-                                                               : costs_.realigned_store_per_area;
+    const double store_16_bit =
+        stores_by_tma(shape_) ? costs_.tma_store_per_area : costs_.realigned_store_per_area;
     const double store = area_ * (floats ? costs_.float_store_per_area : store_16_bit);
     const double tile =
         std::max(schedule.k_blocks * block(), store) + costs_.tile + (floats ? store / 2 : 0);
@@ -126,9 +137,7 @@ class CostModel {
     if (schedule.helpers > 0) {
       const double helper = ceil_div(schedule.pieces(), schedule.helpers) *
                             ((schedule.split.piece_blocks * block()) + partial_store());
-      last_wave = std::max(schedule.reducer_blocks() * block(), helper) + costs_.reduction +
-                  (schedule.split.parts * (costs_.per_part + (costs_.per_part_area * area_))) +
-                  (costs_.per_piece_area * schedule.pieces() * config_.cluster_blocks() * area_);
+      last_wave = std::max(schedule.reducer_blocks() * block(), helper) + costs_.split_tile;
     }
     return (costs_.per_first_request * (requests_a_ + requests_b_)) + (schedule.full_waves * tile) +
            last_wave + store;

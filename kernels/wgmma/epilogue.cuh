@@ -36,12 +36,6 @@ template <Kind kKind>
 using PatternOf =
     std::conditional_t<kKind == Kind::block_scaled, TransposedPattern, FragmentPattern>;
 
-// How many of a warpgroup's rows lie in its tile and in C; may be negative.
-__device__ inline int rows_of(const Params& params, const Origin& origin, int consumer) {
-  const int in_tile = params.config.height() - (consumer * kConsumerRows);
-  return min(params.c.m - origin.row, min(in_tile, kConsumerRows));
-}
-
 // Where in C a thread's sums belong.
 struct SumPlaces {
   int first_row, second_row, first_col;
@@ -222,8 +216,7 @@ class Epilogue {
     if (c.by_tma && (kKind != Kind::fused || cols % kStoreColumns == 0 || end_col == c.n)) {
       copy_out(piece, row, first_col, cols);
     } else {
-      const int rows =
-          kTransposed ? min(c.n - row, kConsumerRows) : rows_of(params_, origin_, consumer_);
+      const int rows = min((kTransposed ? c.n : c.m) - row, kConsumerRows);
       realign_out(piece, row, rows, first_col, cols);
     }
     sent_ += width;

@@ -134,7 +134,7 @@ class Plan final : public GemmPlan {
             .panel_b = geometry_.b,
             .config = config_,
             .c = {buffers.c, shape().ldc, shape().stride_c, static_cast<int>(computed_.m),
-                  static_cast<int>(computed_.n), stores_by_tma(shape(), config_)},
+                  static_cast<int>(computed_.n), stores_by_tma(shape())},
             .schedule = geometry_.schedule,
             .order = geometry_.order,
             .a = input_of(geometry_.packing.a, buffers.a, workspace),
@@ -217,7 +217,10 @@ std::string refusal(const GemmShape& shape, const DeviceLimits& device) {
 std::unique_ptr<GemmPlan> plan(const GemmShape& shape, const DeviceLimits& device) {
   const auto on_tensor_cores = [&](const GemmShape& given) {
     const GemmShape same = with_vectors_along_k(given);
-    return make_plan(same, choose_config(as_computed(same), device), device);
+    const Config config = choose_config(as_computed(same), device);
+    const bool has_fast_mma = device.compiled_architecture >= 800;
+    return has_fast_mma && leaves_to_mma(same, config) ? mma::plan(same, device)
+                                                       : make_plan(same, config, device);
   };
   return shape.input == GEMMSWEEP_FLOAT32 ? float32_plan(shape, on_tensor_cores)
                                           : on_tensor_cores(shape);

@@ -128,8 +128,7 @@ class SplitK {
         params_.output_op.report(doubted);
         OutputOf<T>* out = static_cast<OutputOf<T>*>(c.data) + (origin.batch * c.batch_stride) +
                            (col * c.ld) + row;
-        if (row < origin.row + rows_of(params_, origin, consumer_) && col < c.n)
-          *out = static_cast<OutputOf<T>>(sum);
+        if (row < c.m && col < c.n) *out = static_cast<OutputOf<T>>(sum);
       }
       __syncwarp();
     }

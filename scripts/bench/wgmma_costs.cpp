@@ -34,6 +34,7 @@ using test::packed;
 
 struct Trial {
   GemmShape shape{};
+  bool cold = false;  // whether each call has operands that L2 does not hold
   Config config;
   double microseconds = 0;
 
@@ -41,16 +42,16 @@ struct Trial {
   template <class Visit>
   void for_each_column(const Visit& visit) {
     std::apply([&](auto&... column) { (visit(column), ...); },
-               std::tie(shape.input, shape.trans_a, shape.trans_b, shape.m, shape.n, shape.k,
+               std::tie(shape.input, shape.trans_a, shape.trans_b, shape.m, shape.n, shape.k, cold,
                         config.consumers, config.width, config.cluster_m, config.cluster_n,
                         config.split.parts, config.split.piece_blocks, config.trim_edges,
                         config.columns_first, config.overlap_rate, config.wave_barrier,
                         config.restart_blocks, config.tight, config.blocks_per_multiprocessor,
-                        config.shortened, microseconds));
+                        microseconds));
   }
 
   [[nodiscard]] auto problem() const {
-    return std::tuple(shape.input, shape.trans_a, shape.trans_b, shape.m, shape.n, shape.k);
+    return std::tuple(shape.input, shape.trans_a, shape.trans_b, shape.m, shape.n, shape.k, cold);
   }
 };
 
@@ -69,7 +70,7 @@ std::vector<Trial> read_trials() {
       if (!(words >> value)) throw std::runtime_error("too few numbers in: " + line);
       column = static_cast<T>(value);
     });
-    const auto [input, trans_a, trans_b, m, n, k] = trial.problem();
+    const auto [input, trans_a, trans_b, m, n, k, cold] = trial.problem();
     trial.shape = with_vectors_along_k(packed(m, n, k, input, trans_a, trans_b));
   }
   return trials;
@@ -92,9 +93,9 @@ std::vector<GemmShape> sample_shapes() {
     return round_up(static_cast<std::int64_t>(low * std::pow(high / low, share)), multiple);
   };
   for (int i = 0; i < 16; ++i) {
-    const std::int64_t m = between(8, 100, 8);
+    const std::int64_t m = between(64, 1000, 8);
     const std::int64_t n = between(8, 100, 8);
-    shapes.push_back(packed(m, n, between(5e4, 1e6, 64), GEMMSWEEP_FLOAT16, i % 2 == 0));
+    shapes.push_back(packed(m, n, between(5e4, 3e5, 64), GEMMSWEEP_FLOAT16, i % 2 == 0));
   }
   for (int i = 0; shapes.size() < 640; ++i) {
     const std::int64_t multiple = std::array{1, 16, 16, 128}.at(random() % 4);
@@ -111,13 +112,34 @@ std::vector<GemmShape> sample_shapes() {
       shapes.push_back(with_vectors_along_k(packed(m, n, k, input, trans_a, random() % 8 == 0)));
     }
   }
+  // The widths of real layers are round, and so fill the multiprocessors in ways of their own.
+  for (const std::int64_t m : {1024, 1792, 2560, 3072, 4096, 5120, 7680, 14336}) {
+    for (const std::int64_t n : {4, 32, 64, 128, 256, 1536}) {
+      for (const std::int64_t k : {between(128, 1024, 64), between(1500, 5000, 256), 4 * m}) {
+        if (m * k < 1 << 27) shapes.push_back(packed(m, n, k, GEMMSWEEP_FLOAT16, k > 1024));
+      }
+    }
+  }
   return shapes;
+}
+
+// A layer on few tokens is also timed as a program meets it, with its weights in memory.
+std::vector<std::pair<GemmShape, bool>> sample_problems() {
+  std::vector<std::pair<GemmShape, bool>> problems;
+  for (const GemmShape& shape : sample_shapes()) {
+    problems.emplace_back(shape, false);
+    const std::int64_t weights = shape.m * shape.k;
+    if (shape.trans_a && shape.n <= 256 && weights >= 1 << 22 && weights < 1 << 25)
+      problems.emplace_back(shape, true);
+  }
+  return problems;
 }
 
 // The model's favourites, and ever fewer of the others that it gives any chance.
 void list() {
-  for (const GemmShape& shape : sample_shapes()) {
-    if (realigning_config(shape, kH100)) continue;
+  for (const auto& [shape, cold] : sample_problems()) {
+    if (realigning_config(shape, kH100) || leaves_to_mma(shape, choose_config(shape, kH100)))
+      continue;
     std::vector<std::pair<double, Config>> ranked;
     for_each_candidate(shape, kH100, {}, [&](const Config& config, double cost) {
       ranked.emplace_back(cost, config);
@@ -125,7 +147,7 @@ void list() {
     std::ranges::sort(ranked, {}, &std::pair<double, Config>::first);
     const double chance = (1.3 * ranked.front().first) + 2000;
     for (std::size_t i = 0; i < ranked.size() && ranked[i].first < chance; i += 1 + (i / 7)) {
-      write({shape, ranked[i].second});
+      write({shape, cold, ranked[i].second});
     }
   }
 }
@@ -135,12 +157,15 @@ void must(cudaError_t error) {
 }
 
 // As the benchmark times a row: the median of short replays of a graph, with rests between them.
-double microseconds(const GemmPlan& plan, const GemmBuffers& buffers, int calls) {
+double microseconds(const GemmPlan& plan, GemmBuffers buffers, int calls, std::int64_t step_of_a) {
   cudaStream_t stream = cudaStreamPerThread;
   cudaGraph_t graph = nullptr;
   cudaGraphExec_t executable = nullptr;
   must(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed));
-  for (int call = 0; call < calls; ++call) must(plan.launch(buffers, stream));
+  for (int call = 0; call < calls; ++call) {
+    must(plan.launch(buffers, stream));
+    buffers.a = static_cast<const char*>(buffers.a) + step_of_a;
+  }
   must(cudaStreamEndCapture(stream, &graph));
   must(cudaGraphInstantiate(&executable, graph, 0));
   std::array<cudaEvent_t, 4> events{};
@@ -164,6 +189,7 @@ double microseconds(const GemmPlan& plan, const GemmBuffers& buffers, int calls)
 
 void time_trials() {
   constexpr std::size_t kBytes = std::size_t{4} << 30;
+  constexpr std::int64_t kColdBytes = 160 << 20;
   const DeviceLimits device = current_device_limits();
   std::array<void*, 4> memory{};
   for (void*& buffer : memory) must(cudaMalloc(&buffer, kBytes));
@@ -172,11 +198,14 @@ void time_trials() {
     const GemmShape& shape = trial.shape;
     if (const std::string why = refusal(shape, device); !why.empty()) throw std::runtime_error(why);
     if (workspace_limit(shape) > kBytes) throw std::runtime_error("a shape is too large");
+    const std::int64_t step = round_up(shape.m * shape.k * bytes_of(shape.input), 4096);
+    const auto copies = static_cast<int>(trial.cold ? ceil_div(kColdBytes, step) : 1);
     if (trial.problem() != last.problem()) {
       constexpr std::array kScalars{Scalar::float16, Scalar::bfloat16, Scalar::float32,
                                     Scalar::float32, Scalar::e4m3};
       for (const std::uint64_t side : {0, 1}) {
-        const std::int64_t count = shape.k * (side == 0 ? shape.m : shape.n);
+        const std::int64_t count =
+            side == 0 ? copies * step / bytes_of(shape.input) : shape.k * shape.n;
         must(fill({.data = memory.at(side),
                    .storage = {.scalar = kScalars.at(shape.input), .rows = count, .ld = count},
                    .seed = side},
@@ -185,9 +214,10 @@ void time_trials() {
     }
     const Geometry geometry(shape, trial.config, resident_workers(trial.config, device));
     const double cycles = CostModel(shape, trial.config, geometry, {}).total();
-    trial.microseconds = microseconds(*make_plan(shape, trial.config, device),
-                                      {memory[0], memory[1], memory[2], memory[3]},
-                                      std::clamp(static_cast<int>(4e5 / cycles), 1, 32));
+    const int calls = trial.cold ? copies : std::clamp(static_cast<int>(4e5 / cycles), 1, 32);
+    trial.microseconds =
+        microseconds(*make_plan(shape, trial.config, device),
+                     {memory[0], memory[1], memory[2], memory[3]}, calls, trial.cold ? step : 0);
     write(trial);
     last = trial;
   }

@@ -102,27 +102,6 @@ TEST_F(Wgmma, SmallBlockScalesWithEveryTileAndTerm) {
   }
 }
 
-TEST_F(Wgmma, SmallShortTilesStoreOnlyTheirOwnRows) {
-  int turn = 0;
-  for (const int consumers : {1, 2}) {
-    for (const int shortened : {16, 32}) {
-      for (const bool impatient : {false, true}) {
-        const GemmShape shape =
-            packed(++turn % 2 == 0 ? 200 : 203, 50, 520, GEMMSWEEP_FLOAT16, true);
-        const Config config{.consumers = consumers,
-                            .width = kWidths16Bit.front(),
-                            .cluster_m = 1 + (turn / 3 % 2),
-                            .cluster_n = 1 + (turn / 2 % 2),
-                            .split = {impatient ? 1 : 0, 3},
-                            .impatient = impatient,
-                            .shortened = shortened};
-        const Product product(shape);
-        EXPECT_TRUE(product.is_exact(run(product, shape, config, impatient ? 28 : 2))) << turn;
-      }
-    }
-  }
-}
-
 TEST_F(Wgmma, SmallSplitKAppliesTheTermsWhoeverAddsTheParts) {
   int turn = 0;
   for (const gemmsweep_type input : kFusedInputs) {
@@ -157,8 +136,10 @@ TEST_F(Wgmma, SmallGroupsMayBeEmptyOrSkewed) {
       ASSERT_EQ(refusal(shape, device_), "");
       const Product product(shape, ends);
       EXPECT_TRUE(product.is_exact(product.run(*plan(shape, device_))));
-      const Config config{
-          .width = widths_for(shape).back(), .cluster_m = 1 + (turn % 2), .split = {}};
+      const Config config{.width = widths_for(shape).back(),
+                          .cluster_m = 1 + (turn % 2),
+                          .cluster_n = 1 + (turn / 6 % 2),
+                          .split = {}};
       EXPECT_TRUE(product.is_exact(run(product, shape, config, 3)));
     }
   }

@@ -204,6 +204,17 @@ TEST(Choice, SplitsALongKAndRealignsATinyProblemInOneLaunch) {
   EXPECT_FALSE(choose_config(test::square(96), kH100).realigning);
 }
 
+TEST(Choice, LeavesOnlyTheThinnestProductsToMma) {
+  const auto leaves = [](const GemmShape& shape) {
+    return leaves_to_mma(shape, choose_config(shape, kH100));
+  };
+  EXPECT_TRUE(leaves(test::packed(16, 16, 1000000)));
+  EXPECT_TRUE(leaves(test::packed(1000000, 16, 16)));
+  EXPECT_FALSE(leaves(test::packed(16, 16, 256)));
+  EXPECT_FALSE(leaves(test::packed(4096, 1, 4096)));
+  EXPECT_FALSE(leaves(test::packed(16, 16, 1000000, GEMMSWEEP_E4M3)));
+}
+
 // The host asks for the size of the workspace before it finds that nothing fits.
 TEST(Choice, PlansAProblemThatNoCardHolds) {
   using Wide = __uint128_t;
@@ -226,11 +237,11 @@ TEST(Choice, PlansAProblemThatNoCardHolds) {
 TEST(Choice, PacksWhatStartsOffABoundary) {
   GemmShape shape = test::square(4096);
   EXPECT_EQ(packing_for(shape, false).bytes(), 0);
-  EXPECT_TRUE(stores_by_tma(shape, {}));
+  EXPECT_TRUE(stores_by_tma(shape));
   shape.alignment_b = shape.alignment_c = 8;
   EXPECT_EQ(packing_for(shape, false).a.copy, Copy::none);
   EXPECT_EQ(packing_for(shape, false).b.copy, Copy::realign);
-  EXPECT_FALSE(stores_by_tma(shape, {}));
+  EXPECT_FALSE(stores_by_tma(shape));
 }
 
 TEST(Choice, ReadsAVectorInPlace) {
