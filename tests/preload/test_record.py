@@ -5,9 +5,11 @@ import io
 import os
 import signal
 import subprocess
+import time
+from pathlib import Path
 
 import pytest
-from paths import GEMMSWEEP, PRELOAD, PROGRAM
+from paths import GEMMSWEEP, PRELOAD, PROGRAM, PYTHON
 
 PLAIN = {"batch": "1", "layout": "NN", "dtype": "float16", "m": "1001", "n": "600", "k": "520"}
 FP8 = {"m": "1024", "dtype": "fp8", "output": "float16", "scales": "tensor"}
@@ -55,6 +57,96 @@ def test_a_plain_preload_records_too(run):
     variables = {"LD_PRELOAD": str(PRELOAD), "GEMMSWEEP_RECORD": "shapes.csv"}
     run(*PROGRAM[1:], "answers", "cublas", program=PROGRAM[0], **variables)
     assert sum(int(row["calls"]) for row in planned(run, "shapes.csv")) == 29
+
+
+# Names as many signals as it expects, and then each that follows within half a second.
+LISTENER = """
+import os, signal, sys
+heard = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
+signal.pthread_sigmask(signal.SIG_BLOCK, heard)
+if sys.argv[1] == "apart":
+    os.setsid()
+print("ready", flush=True)
+expected = int(sys.argv[2])
+while sent := signal.sigtimedwait(heard, 10 if expected > 0 else 0.5):
+    print(signal.Signals(sent.si_signo).name, flush=True)
+    expected -= 1
+"""
+LISTENING = [GEMMSWEEP, "accelerate", "--", *PYTHON, "-c", LISTENER]
+
+
+def family(pid):
+    return [pid, *map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split())]
+
+
+def to_the_group(pid):
+    os.killpg(pid, signal.SIGTERM)
+
+
+def as_timeout_does(pid):
+    os.kill(pid, signal.SIGTERM)
+    time.sleep(0.01)
+    to_the_group(pid)
+
+
+def to_each_process(pid):
+    for member in family(pid):
+        os.kill(member, signal.SIGTERM)
+        time.sleep(0.01)
+
+
+def to_those_named(name, file="cmdline"):
+    """As pkill does."""
+
+    def send(pid):
+        for member in family(pid):
+            if name in Path(f"/proc/{member}/{file}").read_text():
+                os.kill(member, signal.SIGTERM)
+
+    return send
+
+
+def to_the_group_and_later_to_one(pid):
+    to_the_group(pid)
+    time.sleep(0.6)
+    os.kill(pid, signal.SIGTERM)
+
+
+@pytest.mark.parametrize(
+    ("send", "group", "times"),
+    [
+        (to_the_group, "ours", 1),
+        (to_the_group, "apart", 1),
+        (as_timeout_does, "ours", 1),
+        (to_each_process, "ours", 1),
+        (to_those_named("gemmsweep", "comm"), "ours", 1),
+        (to_those_named("accelerate"), "ours", 1),
+        (to_those_named("sigtimedwait"), "ours", 1),
+        (to_the_group_and_later_to_one, "ours", 2),
+    ],
+)
+def test_a_signal_arrives_as_often_as_it_was_sent(send, group, times):
+    words = [*LISTENING, group, str(times)]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True, start_new_session=True) as job:
+        assert job.stdout.readline() == "ready\n"
+        send(job.pid)
+        assert job.stdout.read().split() == ["SIGTERM"] * times
+    assert job.returncode == 0
+    with pytest.raises(ProcessLookupError):
+        os.killpg(job.pid, 0)
+
+
+@pytest.mark.parametrize("group", ["ours", "apart"])
+def test_a_terminals_signals_arrive_once(group):
+    keyboard, terminal = os.openpty()
+    words = ["setsid", "--ctty", *LISTENING, group, "2"]
+    with subprocess.Popen(words, stdin=terminal, stdout=subprocess.PIPE, text=True) as job:
+        os.close(terminal)
+        assert job.stdout.readline() == "ready\n"
+        os.write(keyboard, b"\x03")
+        assert job.stdout.readline() == "SIGINT\n"
+        os.close(keyboard)
+        assert job.stdout.read() == "SIGHUP\n"
 
 
 @pytest.mark.parametrize("command", [["record", "-o", "shapes.csv"], ["accelerate"]])
