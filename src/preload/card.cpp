@@ -1,6 +1,8 @@
 #include "preload/card.hpp"
 
+#include <algorithm>
 #include <array>
+#include <utility>
 
 #include "library/driver.hpp"
 #include "preload/settings.hpp"
@@ -14,6 +16,12 @@ using library::driver;
 bool can_spare(std::size_t bytes, std::size_t already_ours = 0) {
   std::size_t free = 0, total = 0;
   return driver().free_memory(&free, &total) == CUDA_SUCCESS && (free + already_ours) / 2 >= bytes;
+}
+
+// One handle stands for another stream in each thread.
+const void* identity_of(CUstream stream) {
+  thread_local const char this_thread = 0;
+  return stream == CU_STREAM_PER_THREAD ? static_cast<const void*>(&this_thread) : stream;
 }
 
 CUmemoryPool new_pool(CUdevice device, cuuint64_t kept_bytes) {
@@ -54,22 +62,31 @@ Card::Card() {
   scratch_cap = settings().scratch_bytes.value_or(memory / 8);
 }
 
+bool Card::may_lend(std::size_t bytes, const void* stream) {
+  cuuint64_t held = 0;
+  driver().pool_attribute(*pool_, CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT, &held);
+  if (held < std::exchange(held_bytes_, held)) granted_.clear();
+  std::size_t& granted = granted_[stream];
+  if (bytes <= std::min<std::size_t>(granted, held)) return true;
+  // What the other streams have had may still be queued there, and the pool then grows.
+  std::size_t others = 0;
+  for (const auto& [owner, largest] : granted_) others += owner != stream ? largest : 0;
+  if (!can_spare(bytes + std::min<std::size_t>(others, held), held)) return false;
+  granted = std::max(granted, bytes);
+  return true;
+}
+
 Loan Card::borrow(std::size_t bytes, CUstream stream) {
   const std::scoped_lock lock(mutex_);
   if (!pool_) pool_ = new_pool(device_, scratch_cap);
-  if (*pool_ == nullptr) return nullptr;
-  cuuint64_t held = 0;
-  driver().pool_attribute(*pool_, CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT, &held);
-  if (held < bytes && !can_spare(bytes, held)) return nullptr;
+  if (*pool_ == nullptr || !may_lend(bytes, identity_of(stream))) return nullptr;
   CUdeviceptr memory = 0;
   if (driver().borrow(&memory, bytes, *pool_, stream) != CUDA_SUCCESS) return nullptr;
   return {reinterpret_cast<char*>(memory), {stream}};
 }
 
 char* Card::keep_for_graph(std::size_t bytes, CUstream stream, cuuint64_t capture) {
-  thread_local const char this_thread = 0;
-  const void* const owner =
-      stream == CU_STREAM_PER_THREAD ? static_cast<const void*>(&this_thread) : stream;
+  const void* const owner = identity_of(stream);
   const std::scoped_lock lock(mutex_);
   for (const Block& block : blocks_) {
     if (block.capture == capture && block.stream == owner && block.bytes >= bytes) {

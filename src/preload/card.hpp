@@ -4,6 +4,7 @@
 #include <cuda.h>
 
 #include <cstddef>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -47,9 +48,14 @@ class Card {
     CUdeviceptr memory;
   };
 
+  // Asks the driver for the free memory, which is slow, only where the pool may have to grow.
+  bool may_lend(std::size_t bytes, const void* stream);
+
   CUdevice device_ = 0;
   std::mutex mutex_;
-  std::optional<CUmemoryPool> pool_;  // null where none can be made
+  std::optional<CUmemoryPool> pool_;            // null where none can be made
+  std::size_t held_bytes_ = 0;                  // by the pool, at the last look
+  std::map<const void*, std::size_t> granted_;  // each stream's largest loan since the pool shrank
   std::vector<Block> blocks_;
   std::size_t kept_bytes_ = 0;
 };

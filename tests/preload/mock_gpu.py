@@ -57,13 +57,14 @@ class Gpu:
     def __init__(self):
         self.name, self.capability, self.context = "Mock GPU", (9, 0), 1
         self.total = self.free = 64 << 20
-        self.capture = 0
+        self.stream, self.capture = STREAM, 0
         self.math_mode = self.pointer_mode = self.multiprocessors = 0
         self.workspace, self.refusing, self.launch_error = 512, set(), 0
         self.spoil = lambda _: None
         self.cublas = lambda _: 0  # computes nothing, unless a test says how
         self.ways, self.plans, self.launches = [], [], []
         self.loans, self.kept, self.modes = {}, [], {}
+        self.queued = {}  # by stream, the bytes of the pool that its unfinished calls hold
         self.last_words = None
         self.callbacks = []
 
@@ -89,7 +90,7 @@ class Gpu:
         return self.cublas(words)
 
     def cublasGetStream_v2(self, handle, stream, *_):
-        put(ct.c_size_t, stream, STREAM)
+        put(ct.c_size_t, stream, self.stream)
         return int(handle == 0)
 
     def cublasGetPointerMode_v2(self, _handle, mode, *_):
@@ -118,7 +119,7 @@ class Gpu:
         put(ct.c_size_t, total, self.total)
 
     def cuMemGetInfo_v2(self, free, *_):
-        put(ct.c_size_t, free, self.free)
+        put(ct.c_size_t, free, self.free - sum(self.queued.values()))
 
     def cuThreadExchangeStreamCaptureMode(self, mode, *_):
         earlier = self.modes.get(threading.get_ident(), 0)
@@ -126,7 +127,7 @@ class Gpu:
         put(ct.c_int, mode, earlier)
 
     def cuStreamGetCaptureInfo_v2(self, stream, status, number, *_):
-        assert stream == STREAM
+        assert stream == self.stream
         put(ct.c_int, status, int(self.capture > 0))
         put(ct.c_uint64, number, self.capture)
 
@@ -146,15 +147,16 @@ class Gpu:
         return 0
 
     def cuMemPoolGetAttribute(self, _pool, _attribute, value, *_):
-        put(ct.c_uint64, value, 0)
+        put(ct.c_uint64, value, sum(self.queued.values()))
 
     def cuMemAllocFromPoolAsync(self, address, size, _pool, stream, *_):
-        assert (stream, self.capture) == (STREAM, 0)
+        assert (stream, self.capture) == (self.stream, 0)
+        self.queued[stream] = max(size, self.queued.get(stream, 0))
         memory = self.allocate(address, size)
         self.loans[memory.ctypes.data] = memory
 
     def cuMemFreeAsync(self, address, stream, *_):
-        assert stream == STREAM
+        assert stream == self.stream
         del self.loans[address]
 
     def cuMemsetD8Async(self, address, value, size, *_):
@@ -177,7 +179,7 @@ class Gpu:
         return self.workspace
 
     def launch(self, family, shape, stream, a, b, c, workspace, alpha, beta, addend, bias, *_):
-        assert stream == STREAM
+        assert stream == self.stream
         if self.launch_error:
             return self.launch_error
         gemm = Gemm.from_buffer_copy(Gemm.from_address(shape))

@@ -211,6 +211,24 @@ def graphs():
         assert way(product.run()) == expected
 
 
+def busy_streams():
+    gpu.workspace, gpu.free, product = 1 << 20, 7 << 20, Product(*LARGE)
+
+    def ways(streams):
+        found = []
+        for gpu.stream in streams:
+            found += [way(product.run())]
+        return found
+
+    for _ in range(2):
+        assert ways(range(1, 6)) == ["wgmma"] * 3 + ["cublas"] * 2
+    with changed(free=3 << 20):  # these need no more than the pool has for them
+        assert ways([1, 2, 3]) == ["wgmma"] * 3
+    gpu.queued.clear()  # the driver has given it to the program
+    gpu.free = 3 << 20
+    assert ways([3, 2, 1]) == ["wgmma", "cublas", "cublas"]
+
+
 def cublas_calls_cublaslt():
     inner, outer = Product(*LARGE), Product(1000, 600, 520)
     gpu.cublas = lambda _: inner.matmul() if len(gpu.ways) == 1 else 0

@@ -118,6 +118,10 @@ def test_each_graph_keeps_scratch_of_its_own_within_their_share(run):
     assert counts(summary)["cuBLAS: graphs have used up their share of the scratch"] == 1
 
 
+def test_all_streams_together_leave_the_program_half_of_its_memory(run):
+    run("accelerate", "--", *PROGRAM, "busy_streams")
+
+
 def test_what_cublas_gives_cublaslt_is_neither_taken_nor_counted(run):
     assert "took 0 of 1 calls" in run("accelerate", "--", *PROGRAM, "cublas_calls_cublaslt").stderr
 
