@@ -18,6 +18,8 @@ using reference::View;
 
 // Up to this width, folding would save too little to be worth its memory.
 constexpr std::int64_t widest_unfolded = 256;
+// No checksum survives an activation, so there a whole comparison may take this much longer.
+constexpr double patience_with_activation = 256;
 
 View view_of(const void* data, const Storage& storage, bool transposed) {
   const View view{.data = data,
@@ -67,13 +69,17 @@ CompareJob transposed(CompareJob job) {
   return job;
 }
 
-CompareJob part_of(CompareJob job, const GroupPart& part) {
-  job.a.origin.batch = part.group;
+CompareJob columns_of(CompareJob job, std::int64_t first, std::int64_t count) {
   for (View* view : {&job.b, &job.c, &job.addend, &job.bias}) {
-    view->origin.col = part.first_column;
-    view->cols = part.gemm.n;
+    view->origin.col += first;
+    view->cols = count;
   }
   return job;
+}
+
+CompareJob part_of(CompareJob job, const GroupPart& part) {
+  job.a.origin.batch = part.group;
+  return columns_of(job, part.first_column, part.gemm.n);
 }
 
 // The sizes of random values.
@@ -217,10 +223,27 @@ class GemmOperands final : public Operands {
         operations(problem_) <= ops_.quick_operations()) {
       return ops_.compare(job);
     }
+    if (job.activation != Activation::none &&
+        operations(problem_) <= patience_with_activation * ops_.quick_operations()) {
+      return compare_in_slabs(job);
+    }
     CheckResult found = compare_bands(job, reference::random_bits(seed, 2));
     CheckResult rows = compare_bands(transposed(job), reference::random_bits(seed, 3));
     std::swap(rows.example.position.row, rows.example.position.col);
     return found += rows;
+  }
+
+  // A GPU that drives a display ends a kernel that takes seconds.
+  CheckResult compare_in_slabs(const CompareJob& job) {
+    constexpr std::int64_t slabs = 8;
+    CheckResult found;
+    for (std::int64_t slab = 0; slab < slabs; ++slab) {
+      const std::int64_t first = job.c.cols * slab / slabs, end = job.c.cols * (slab + 1) / slabs;
+      CheckResult own = ops_.compare(columns_of(job, first, end - first));
+      own.example.position.col += first;
+      found += own;
+    }
+    return found;
   }
 
   CheckResult compare_bands(CompareJob job, std::uint64_t seed) {

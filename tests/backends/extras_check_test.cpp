@@ -57,6 +57,41 @@ TEST(ExtrasCheck, NoticesAWrongBiasOrActivation) {
   }
 }
 
+TEST(ExtrasCheck, NoticesOneWrongElementAfterAnActivation) {
+  Gemm gemm = packed_gemm({.m = 360, .n = 355, .k = 272}, Dtype::float32, Layout::tn);
+  gemm.epilogue = Epilogue::bias_relu;
+  gemm.beta = 0.5;
+  cpu::HostOps ops;
+  const auto operands = make_gemm_operands(ops, {gemm}, 1);
+  operands->fill(Fill::normal, 3);
+  operands->poison();
+  cpu::make_blas()->prepare({gemm})->launch(operands->buffers(0));
+  static_cast<float*>(operands->buffers(0).c)[(201 * gemm.m) + 77] += 0.01F;
+  const CheckResult found = operands->inspect(measure::tolerance_for({gemm}), 3);
+  EXPECT_EQ(found.compared, gemm.m * gemm.n);
+  EXPECT_EQ(found.mismatched, 1);
+  EXPECT_THAT(measure::fault_in(found), testing::HasSubstr("row 77, column 201,"));
+}
+
+TEST(ExtrasCheck, SamplesAnActivationThatIsTooLargeToCompareWhole) {
+  struct SlowOps : cpu::HostOps {
+    [[nodiscard]] double quick_operations() const override { return 1; }
+  } ops;
+  Gemm gemm = packed_gemm(folded, Dtype::bfloat16, Layout::tn);
+  gemm.epilogue = Epilogue::bias_gelu;
+  const auto operands = make_gemm_operands(ops, {gemm}, 1);
+  operands->fill(Fill::normal, 3);
+  for (const Epilogue computed : {Epilogue::bias_gelu, Epilogue::bias_relu}) {
+    Gemm other = gemm;
+    other.epilogue = computed;
+    operands->poison();
+    cpu::make_blas()->prepare({other})->launch(operands->buffers(0));
+    const CheckResult found = operands->inspect(measure::tolerance_for({gemm}), 3);
+    EXPECT_LT(found.compared, gemm.m * gemm.n / 8);
+    EXPECT_EQ(found.mismatched > 0, computed != gemm.epilogue);
+  }
+}
+
 TEST(ExtrasCheck, NoticesAWrongBeta) {
   for (const Shape shape : {long_and_small, folded}) {
     Gemm gemm = packed_gemm(shape, Dtype::bfloat16, Layout::nn);

@@ -29,7 +29,7 @@ class ExtrasTest : public testing::Test {
   void TestBody() override {
     if (!platform_.hardware_present()) GTEST_SKIP() << "no GPU";
     ASSERT_GE(platform_.device_count(), 1);
-    // Ragged tiles; odd sizes in two layouts; and too large to be compared whole.
+    // Ragged tiles; odd sizes in two layouts; and too large to be compared at once.
     const bool wide = extras_.dtype != Dtype::fp8;
     check({272, 148, 400}, Layout::tn);
     if (wide) check({131, 101, 77}, Layout::nn);

@@ -5,7 +5,7 @@
 
 namespace gemmsweep::cpu {
 
-class HostOps final : public DeviceOps {
+class HostOps : public DeviceOps {
  public:
   [[nodiscard]] Memory allocate(std::int64_t bytes) override;
   void set(void* data, std::uint8_t byte, std::int64_t bytes) override;
