@@ -1,11 +1,9 @@
-#!/usr/bin/env python3
-"""What a hook adds to a call that it passes on, in microseconds, as JSON.
+"""What a hook adds to a call that it passes on, in a process under `accelerate`.
 
-Run it under `accelerate`. It times a tiny aligned product, in turn through the hook and past it.
+It times a tiny aligned product, in turn through the hook and past it.
 """
 
 import ctypes as ct
-import json
 import statistics
 import time
 from collections.abc import Sequence
@@ -22,7 +20,7 @@ def extra_microseconds(library: str, name: str, arguments: Sequence[int]) -> flo
     hook = find(None, name.encode(), library.encode())
     real = ct.cast(getattr(ct.CDLL(library), name), ct.c_void_p).value or 0
     if hook in (None, real):
-        raise SystemExit("run this under gemmsweep accelerate")
+        raise RuntimeError("run this under gemmsweep accelerate")
     words = [ct.c_ssize_t(word) for word in arguments]
 
     def seconds(address: int) -> float:
@@ -31,13 +29,13 @@ def extra_microseconds(library: str, name: str, arguments: Sequence[int]) -> flo
         start = time.perf_counter()
         for _ in range(CALLS):
             if status := function(*words):
-                raise SystemExit(f"{name} returned {status}")
+                raise RuntimeError(f"{name} returned {status}")
         return time.perf_counter() - start
 
     return statistics.median(seconds(hook) - seconds(real) for _ in range(ROUNDS)) / CALLS * 1e6
 
 
-def main() -> None:
+def passed_on_us() -> dict[str, float]:
     major = torch.version.cuda.split(".")[0]
     cublas, cublaslt = f"libcublas.so.{major}", f"libcublasLt.so.{major}"
     matrices = torch.zeros(3, SIDE, SIDE, dtype=torch.bfloat16, device="cuda")
@@ -53,28 +51,7 @@ def main() -> None:
     library.cublasLtMatmulDescCreate(ct.byref(made[0]), COMPUTE_32F, FLOAT32)
     library.cublasLtMatrixLayoutCreate(ct.byref(made[1]), BFLOAT16, *[ct.c_int64(SIDE)] * 3)
     operation, layout = (descriptor.value for descriptor in made)
-    matmul = [
-        handle,
-        operation,
-        alpha,
-        a,
-        layout,
-        b,
-        layout,
-        beta,
-        c,
-        layout,
-        c,
-        layout,
-        0,
-        0,
-        0,
-        0,
-    ]
+    matmul = [handle, operation, alpha, a, layout, b, layout, beta, c, layout, c, layout]
+    matmul += [0, 0, 0, 0]  # no algorithm and no workspace, on the default stream
     calls = {"cublasGemmEx": (cublas, gemm), "cublasLtMatmul": (cublaslt, matmul)}
-    costs = {name: extra_microseconds(file, name, words) for name, (file, words) in calls.items()}
-    print(json.dumps(costs))
-
-
-if __name__ == "__main__":
-    main()
+    return {name: extra_microseconds(file, name, words) for name, (file, words) in calls.items()}

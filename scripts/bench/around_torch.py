@@ -5,10 +5,12 @@ import sys
 import time
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import torch
-from common import Row
+from around import measured_rows
+from common import Row, write_json
 
 VISITS = 5
 
@@ -95,3 +97,8 @@ def time_rows(rows: list[Row]) -> Row:
         "cudnn": torch.backends.cudnn.version(),
         "time_us": [time_row(row) for row in rows],
     }
+
+
+if __name__ == "__main__":
+    output = Path(sys.argv[1])
+    write_json(output, time_rows(measured_rows(output.parent)))

@@ -25,16 +25,15 @@ from typing import Any
 
 import numpy as np
 import numpy.typing as npt
-from common import ROOT, Row, load, markdown, program
+from common import PUBLISHED, ROOT, Row, load, markdown, program
+from runs import DEEPBENCH, SWEEP, TF32
 from scipy.optimize import least_squares
 
 Array = npt.NDArray[Any]
 
 SOURCE = ROOT / "src" / "analysis" / "rank" / "calibration.hpp"
 FITTED = re.compile(r"(?<=// clang-format off\n).*(?=// clang-format on)", re.DOTALL)
-OWN_RESULTS = ROOT / "docs" / "results" / "h200"
-OWN_CARD, VOLTA_CARD = "H200 SXM", "V100 SXM2"
-OWN_SWEEPS = ("up-0.json", "bfloat16.csv", "tf32.csv", "deepbench.csv")
+VOLTA_CARD = "V100 SXM2"
 BYTES = {"float16": 2, "bfloat16": 2, "tf32": 4, "float32": 4}
 TILE, FALLBACK_TILE = 64, 128
 LATENCY, TENSOR, FLOAT32, BANDWIDTH = range(4)
@@ -121,10 +120,10 @@ def fit_cards(times: Times, chosen: Array) -> tuple[Array, float]:
     return cards, fitted[0]
 
 
-def misaligned_rows() -> list[Row]:
-    rows = (row for name in OWN_SWEEPS for row in load(OWN_RESULTS / name)[1])
+def misaligned_rows(card: str) -> list[Row]:
+    rows = (row for run in (SWEEP, TF32, DEEPBENCH) for row in run.rows(PUBLISHED))
     return [
-        {**row, "card": OWN_CARD}
+        {**row, "card": card}
         for row in rows
         if row["backend"] == "cublas" and row["alignment"] * BYTES[row["dtype"]] < 16
     ]
@@ -132,10 +131,14 @@ def misaligned_rows() -> list[Row]:
 
 def fit_fallback(names: Sequence[str], cards: Array, depth: float) -> Array:
     """The rates of the kernels that load single elements or pairs, and their own depth."""
-    rows = misaligned_rows()
+    device = load(PUBLISHED / SWEEP.file)[0]["device"]
+    known_as = ranking(f"--gpus={device['name']}")[0]["gpu"]
+    cards_of_ours = [name for name in names if ranking(f"--gpus={name}")[0]["gpu"] == known_as]
+    if not cards_of_ours:
+        raise ValueError(f"the measurements lack {known_as}, whose rows give the cliff")
+    rows = misaligned_rows(cards_of_ours[0])
     times = Times(rows, names)
     pairs = np.array([row["alignment"] > 1 and BYTES[row["dtype"]] == 2 for row in rows])
-    device = load(OWN_RESULTS / OWN_SWEEPS[0])[0]["device"]
     products = times.products(FALLBACK_TILE) / device["processors"] / device["clock_mhz"]
     return solve(
         lambda x: times.estimate(cards, x[2], products / np.where(pairs, x[1], x[0])) / times.us,

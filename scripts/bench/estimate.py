@@ -7,16 +7,12 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from common import Row, gemmsweep, load, main, markdown, program
-from explain import sample
+from common import Report, Row, Table, main, program
+from runs import DEEPBENCH, of_backend
 
 LARGE_OPERATIONS = 1e10
 
-
-def measure(folder: Path) -> None:
-    output = folder / "deepbench.csv"
-    if not output.exists():  # explain.py replays them too
-        gemmsweep("--shapes", sample("gemm_problems.csv"), "--backend=cublas", "-o", output)
+measure = DEEPBENCH.measure
 
 
 def estimated_us(rows: Sequence[Row]) -> float:
@@ -32,8 +28,8 @@ def estimated_us(rows: Sequence[Row]) -> float:
     return 1e3 * float(json.loads(ranked.stdout)["ranking"][0]["time_ms"])
 
 
-def report(folder: Path) -> str:
-    rows = load(folder / "deepbench.csv")[1]
+def report(folder: Path) -> Report:
+    rows = of_backend("cublas", DEEPBENCH.rows(folder))
     ratios = [row["time_us"] / estimated_us([row]) for row in rows]
     large = [2 * row["m"] * row["n"] * row["k"] >= LARGE_OPERATIONS for row in rows]
     lines = []
@@ -46,7 +42,7 @@ def report(folder: Path) -> str:
         spread = f"{deciles[4]:.2f} ({deciles[0]:.2f} to {deciles[8]:.2f})"
         lines.append([label, len(chosen), *times, f"{estimated / measured - 1:+.0%}", spread])
     header = ["Shapes", "Count", "Estimated", "Measured", "Error"]
-    return markdown([*header, "Measured ÷ estimated: median (10th to 90th percentile)"], lines)
+    return [Table([*header, "Measured ÷ estimated: median (10th to 90th percentile)"], lines)]
 
 
 if __name__ == "__main__":

@@ -1,34 +1,41 @@
 #!/usr/bin/env python3
 """Checks `explain` and the replay of shape files on real inputs, and times the log reader.
 
-$GEMMSWEEP_SAMPLES names a folder that holds, at any depth: gpt2.config.json,
-Meta-Llama-3.1-8B.config.json, gemm_problems.csv (DeepBench's GEMMs) and one cuBLASLt *.log.
+See figures.py for the inputs that are not ours to ship.
 """
 
 import json
-import os
 import subprocess
-import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
-import common
-from common import Row
+from common import (
+    Report,
+    Row,
+    Table,
+    gemmsweep,
+    main,
+    once,
+    program,
+    read_json,
+    verdict,
+    write_json,
+)
+from runs import DEEPBENCH, Run, of_backend, sample
 
 TOKENS = 4096
 ODD_TOKENS = 4095
 DEEPBENCH_ROWS = 248
 LEAST_VOCABULARY_GAIN = 4
 LOG_BYTES = (10**7, 10**9)
-
-
-def sample(pattern: str) -> Path:
-    folder = os.environ.get("GEMMSWEEP_SAMPLES")
-    found = sorted(Path(folder).rglob(pattern)) if folder else []
-    if not found:
-        sys.exit(f"set GEMMSWEEP_SAMPLES to a folder that holds {pattern}")
-    return found[0]
+MODELS = {
+    "gpt2": ("gpt2.config.json", TOKENS),
+    "llama": ("Meta-Llama-3.1-8B.config.json", TOKENS),
+    "llama-odd-tokens": ("Meta-Llama-3.1-8B.config.json", ODD_TOKENS),
+}
+LOG = Run("log.csv", "--backend=cublas --shapes @*.log")
+STREAMS = "log-streams.json"
 
 
 def peak_mebibytes(pid: int) -> float:
@@ -40,7 +47,7 @@ def stream_log(log: Path, size: int) -> Row:
     """Pipes the log in again and again, so that no gigabyte has to be stored."""
     block = log.read_bytes() * 100
     repeats = -(-size // len(block))
-    command = [common.program(), "--dry-run", "--shapes", "-", "--format", "json"]
+    command = [program(), "--dry-run", "--shapes", "-", "--format", "json"]
     start = time.perf_counter()
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
@@ -58,36 +65,27 @@ def stream_log(log: Path, size: int) -> Row:
     }
 
 
-def use_gpu(folder: Path) -> None:
-    gpt2, llama = sample("gpt2.config.json"), sample("Meta-Llama-3.1-8B.config.json")
-    table, log = sample("gemm_problems.csv"), sample("*.log")
-    for name, config, tokens in [
-        ("gpt2", gpt2, TOKENS),
-        ("llama", llama, TOKENS),
-        ("llama-odd", llama, ODD_TOKENS),
-    ]:
-        common.gemmsweep(
-            *("explain", "--model", config, "--tokens", tokens, "-o", folder / f"{name}.csv"),
-            *("--report", folder / f"{name}.json", "--report", folder / f"{name}.txt"),
-            check=False,
-        )
-    for name, shapes in [("log", log), ("deepbench", table)]:
-        output = folder / f"{name}.csv"
-        common.gemmsweep("--shapes", shapes, "--backend", "cublas", "-o", output, check=False)
+def stream_logs(path: Path) -> None:
+    write_json(path, [stream_log(sample("*.log"), size) for size in LOG_BYTES])
+
+
+def explain_model(config: str, tokens: int, advice: Path) -> None:
+    files = ("-o", advice.with_suffix(".csv"), "--report", advice)
+    gemmsweep("explain", "--model", sample(config), "--tokens", tokens, *files)
 
 
 def measure(folder: Path) -> None:
-    # The log reader needs one core and no GPU, so it runs beside the rest.
-    with ThreadPoolExecutor(max_workers=1) as pool:
-        streams = pool.map(stream_log, [sample("*.log")] * len(LOG_BYTES), LOG_BYTES)
-        use_gpu(folder)
-        (folder / "streams.json").write_text(json.dumps(list(streams)))
+    for name, (config, tokens) in MODELS.items():
+        once(folder / f"explain-{name}.json", partial(explain_model, config, tokens))
+    LOG.measure(folder)
+    DEEPBENCH.measure(folder)
+    once(folder / STREAMS, stream_logs)
 
 
-def vocabulary_row(verdict: Row) -> list[str]:
+def vocabulary_row(answer: Row) -> list[str]:
     fixes = [
         advice
-        for advice in verdict["advice"]
+        for advice in answer["advice"]
         if advice["alignment_fault"]
         and advice["recommended"]
         and [change["name"] for change in advice["changes"]] == ["vocab_size"]
@@ -96,63 +94,53 @@ def vocabulary_row(verdict: Row) -> list[str]:
         f"GPT-2, {TOKENS} tokens",
         fixes[0]["text"] if fixes else "the vocabulary is not found",
         f"the vocabulary, at least {LEAST_VOCABULARY_GAIN}x",
-        common.verdict(bool(fixes) and fixes[0]["speedup"] >= LEAST_VOCABULARY_GAIN),
+        verdict(bool(fixes) and fixes[0]["speedup"] >= LEAST_VOCABULARY_GAIN),
     ]
 
 
-def sound_model_row(verdict: Row, tokens: int) -> list[str]:
-    faults = sum(advice["alignment_fault"] for advice in verdict["advice"])
-    measured = all(gemm["status"] == "ok" for gemm in verdict["gemms"])
-    share = 100 * verdict["saved_us"] / verdict["total_us"]
+def sound_model_row(answer: Row, tokens: int) -> list[str]:
+    faults = sum(advice["alignment_fault"] for advice in answer["advice"])
+    measured = all(gemm["status"] == "ok" for gemm in answer["gemms"])
+    share = 100 * answer["saved_us"] / answer["total_us"]
     return [
         f"Llama-3.1-8B, {tokens} tokens",
         f"{faults} alignment faults; all advice saves {share:.1f}%",
         "no alignment fault",
-        common.verdict(measured and faults == 0),
+        verdict(measured and faults == 0),
     ]
 
 
-def replay_row(title: str, path: Path, expected: int | None = None) -> list[str]:
-    _, rows = common.load(path)
+def replay_row(title: str, rows: list[Row], expected: int | None = None) -> list[str]:
     ok = sum(row["status"] == "ok" for row in rows)
     met = ok == len(rows) == (expected or ok) and ok > 0
     return [
         title,
         f"{ok} of {len(rows)} rows ok",
         f"all {expected or len(rows)}",
-        common.verdict(met),
+        verdict(met),
     ]
 
 
-def report(folder: Path) -> str:
-    gpt2, llama, odd, streams = (
-        json.loads((folder / f"{name}.json").read_text())
-        for name in ["gpt2", "llama", "llama-odd", "streams"]
-    )
+def report(folder: Path) -> Report:
+    gpt2, llama, odd = (read_json(folder / f"explain-{name}.json") for name in MODELS)
     checks = [
         vocabulary_row(gpt2),
         sound_model_row(llama, TOKENS),
         sound_model_row(odd, ODD_TOKENS),
-        replay_row("DeepBench", folder / "deepbench.csv", DEEPBENCH_ROWS),
-        replay_row("cuBLASLt log", folder / "log.csv"),
+        replay_row("DeepBench", of_backend("cublas", DEEPBENCH.rows(folder)), DEEPBENCH_ROWS),
+        replay_row("cuBLASLt log", LOG.rows(folder)),
     ]
     logs = [
         [
-            f"{one['bytes'] / 1e6:.0f}",
-            one["calls"],
-            f"{one['seconds']:.2f}",
-            f"{one['peak_mib']:.0f}",
+            f"A log of {one['bytes'] / 1e6:.0f} MB",
+            f"{one['calls']} calls read in {one['seconds']:.2f} s and {one['peak_mib']:.0f} MiB",
+            "",
+            "",
         ]
-        for one in streams
+        for one in read_json(folder / STREAMS)
     ]
-    return "\n".join(
-        [
-            f"On {gpt2['context']['device']['name']}:\n",
-            common.markdown(["Input", "Measured", "Target", "Verdict"], checks),
-            common.markdown(["Log, MB", "Calls", "Seconds to read", "Peak memory, MiB"], logs),
-        ]
-    )
+    return [Table(["Input", "Measured"], checks + logs, ["Target", ""])]
 
 
 if __name__ == "__main__":
-    common.main(__doc__, measure, report)
+    main(__doc__, measure, report)

@@ -10,7 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from common import gemmsweep, main, markdown, program
+from common import Report, Table, gemmsweep, main, once, program, read_json, write_json
 
 COUNTS = (1000, 10_000, 20_000)
 GPUS_PER_HOST = 8
@@ -46,7 +46,7 @@ def judge(fleet: Path, answer: Path) -> dict[str, float]:
     }
 
 
-def measure(folder: Path) -> None:
+def judge_fleets(path: Path) -> None:
     results = {}
     with tempfile.TemporaryDirectory() as name:
         template, fleet = Path(name) / "template.json", Path(name) / "fleet"
@@ -55,24 +55,27 @@ def measure(folder: Path) -> None:
         for first, count in zip((0, *COUNTS), COUNTS, strict=False):
             write_fleet(fleet, template, first, count)
             results[count] = judge(fleet, Path(name) / "answer.csv")
-    (folder / "health.json").write_text(json.dumps(results))
+    write_json(path, {"cores": len(os.sched_getaffinity(0)), "fleets": results})
 
 
-def report(folder: Path) -> str:
-    results = json.loads((folder / "health.json").read_text())
-    return markdown(
-        ["GPUs (a file of 4 rows each)", "Seconds", "CPU ms a GPU", "MiB", "Sick, found"],
-        (
-            [
-                count,
-                f"{result['seconds']:.2f}",
-                f"{1000 * result['cpu_seconds'] / int(count):.2f}",
-                f"{result['mib']:.0f}",
-                f"{int(count) // SICK_EVERY}, {result['failed']}",
-            ]
-            for count, result in results.items()
-        ),
-    )
+def measure(folder: Path) -> None:
+    once(folder / "health.json", judge_fleets)
+
+
+def report(folder: Path) -> Report:
+    saved = read_json(folder / "health.json")
+    lines = [
+        [
+            count,
+            f"{result['seconds']:.2f}",
+            f"{1000 * result['cpu_seconds'] / int(count):.2f}",
+            f"{result['mib']:.0f}",
+            f"{int(count) // SICK_EVERY}, {result['failed']}",
+        ]
+        for count, result in saved["fleets"].items()
+    ]
+    header = ["GPUs (a file of 4 rows each)", f"Seconds on {saved['cores']} cores", "CPU ms a GPU"]
+    return [Table([*header, "MiB", "Sick, found"], lines)]
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from common import Row, main, markdown, program, verdict
+from common import Report, Row, Table, main, program, verdict
 
 ROUNDS = int(os.environ.get("ROUNDS", "3"))
 TARGET = 0.9
@@ -94,7 +94,7 @@ def measure(folder: Path) -> None:
             (folder / "network.json").write_text(json.dumps(results) + "\n")
 
 
-def report(folder: Path) -> str:
+def report(folder: Path) -> Report:
     lines = []
     for result in json.loads((folder / "network.json").read_text()):
         own, other = (statistics.median(result[name]) for name in ("gemmsweep", "ucx_perftest"))
@@ -102,7 +102,7 @@ def report(folder: Path) -> str:
         where = [result["case"], result["transport"].split()[-1], result["size"] >> 20]
         lines.append([*where, *figures, verdict(own >= TARGET * other)])
     header = ["Between", "Transport", "MiB", "gemmsweep, GB/s", "ucx_perftest", "Ratio"]
-    return markdown([*header, f"{TARGET} or more"], lines)
+    return [Table(header, lines, [f"{TARGET} or more"])]
 
 
 if __name__ == "__main__":

@@ -1,22 +1,39 @@
 #!/usr/bin/env python3
-"""GEMMs with epilogues, scales and groups against their targets, and `explain` against a job.
+"""GEMMs with epilogues, scales and groups: `cublas`, PyTorch and `wgmma`. Needs a Hopper GPU.
 
-It needs a Hopper GPU, and runs programs_torch.py with this Python.
+$GEMMSWEEP_BEFORE may name an older gemmsweep, to see whether plain GEMMs have slowed since.
 """
 
 import csv
 import itertools
-import json
+import os
 import random
 import subprocess
-import sys
+import tempfile
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 
-from common import ROOT, Row, gemmsweep, load, main, markdown, verdict
+from common import (
+    BOUNDS,
+    Judgement,
+    Report,
+    Row,
+    Table,
+    against,
+    gemmsweep,
+    load,
+    main,
+    number,
+    once,
+    python,
+    ratio,
+    read_json,
+)
+from runs import BFLOAT16_TN
 
-BEFORE = ROOT / "docs" / "results" / "h200" / "kernels" / "burst-bfloat16.csv"
-VOCABULARY = 50257
+TORCH = "programs-torch.json"
+BEFORE = "programs-before.csv"
 
 
 @dataclass(frozen=True)
@@ -68,7 +85,12 @@ GROUPED = [
     experts(128, 32768, 1536, 2048),
     experts(128, 1024, 1536, 2048),
 ]
-PLAIN = [Case(f"{side}, plain", side, side, side) for side in (4096, 8192)]
+RUNS = {
+    "programs-singles.csv": (SINGLES, ["--backend=cublas,wgmma"]),
+    "programs-groups.csv": (GROUPED, ["--backend=cublas,wgmma"]),
+    # cuBLAS's grouped call may not fit a graph.
+    "programs-groups-stream.csv": (GROUPED, ["--backend=cublas", "--launch=stream"]),
+}
 
 # What wgmma must reach and aims at, as a ratio to the best rival.
 TARGETS = {
@@ -80,109 +102,78 @@ TARGETS = {
 }
 
 
-def write_shapes(path: Path, cases: list[Case]) -> Path:
-    with path.open("w", newline="") as file:
+def run_cases(cases: list[Case], options: list[str], output: Path) -> None:
+    with tempfile.NamedTemporaryFile("w", newline="") as file:
         table = csv.DictWriter(file, list(asdict(cases[0])))
         table.writeheader()
         table.writerows(map(asdict, cases))
-    return path
+        file.flush()
+        gemmsweep("--shapes", file.name, *options, "-o", output)
 
 
 def measure(folder: Path) -> None:
-    """A step that fails costs only its own figures."""
-    runs = {
-        "singles": (SINGLES + PLAIN, ["--backend=cublas,wgmma"]),
-        "groups": (GROUPED, ["--backend=cublas,wgmma"]),
-        # cuBLAS's grouped call may not fit a graph.
-        "groups-stream": (GROUPED, ["--backend=cublas", "--launch=stream"]),
-    }
-    for name, (cases, options) in runs.items():
-        shapes = write_shapes(folder / f"{name}-shapes.csv", cases)
-        gemmsweep("--shapes", shapes, *options, "-o", folder / f"{name}.json", check=False)
-    torch_script = Path(__file__).with_name("programs_torch.py")
-    subprocess.run([sys.executable, torch_script, folder], check=False)
-    gemmsweep(
-        *("explain", "--shapes", folder / "job-trace.json.gz", "--top=3"),
-        *("-o", folder / "job-rows.csv", "--report", folder / "job-advice.json"),
-        check=False,
-    )
-
-
-def saved(path: Path) -> Row:
-    return dict(json.loads(path.read_text())) if path.exists() else {}
+    for name, (cases, options) in RUNS.items():
+        once(folder / name, partial(run_cases, cases, options))
+    once(folder / TORCH, partial(python, "programs_torch.py"))
+    if older := os.environ.get("GEMMSWEEP_BEFORE"):
+        BFLOAT16_TN.measure(folder)
+        command = [older, *BFLOAT16_TN.words(), "-o"]
+        once(folder / BEFORE, lambda path: subprocess.run([*command, str(path)], check=True))
 
 
 def times(folder: Path) -> dict[tuple[str, str], float]:
     """The least microseconds, by case and by backend or "torch"."""
-    least: dict[tuple[str, str], float] = {}
-    for name in ("singles", "groups", "groups-stream"):
-        for row in saved(folder / f"{name}.json").get("results", []):
-            if row["time_us"]:
+    least = {(name, "torch"): us for name, us in read_json(folder / TORCH).items()}
+    for name in RUNS:
+        for row in load(folder / name)[1]:
+            if row["status"] == "ok":
                 key = (row["name"], row["backend"])
                 least[key] = min(row["time_us"], least.get(key, row["time_us"]))
-    for name, time_us in saved(folder / "torch.json").get("time_us", {}).items():
-        least[name, "torch"] = time_us
     return least
 
 
-def ratio(top: float | None, bottom: float | None) -> float | None:
-    return top / bottom if top and bottom else None
+def case_line(case: Case, time: dict[tuple[str, str], float]) -> list[str]:
+    cublas, torch, ours = (time.get((case.name, name)) for name in ("cublas", "torch", "wgmma"))
+    rival = min(cublas or 0, torch or 0) if case.groups else cublas
+    speed_up = ratio(rival, ours)
+    figures = [*(number(us, ".1f") for us in (cublas, torch, ours)), number(speed_up)]
+    return [
+        case.name,
+        *figures,
+        *(against(speed_up, *TARGETS[case]) if case in TARGETS else [""] * 3),
+    ]
 
 
-def at_least(label: str, figure: float | None, must: float, aim: float) -> list[str]:
-    if figure is None:
-        return [label, "", f"{must:g}", f"{aim:g}", "not measured"]
-    outcome = verdict(figure >= must) + (", and the aim" if figure >= aim else "")
-    return [label, f"{figure:.3f}", f"{must:g}", f"{aim:g}", outcome]
-
-
-def near_one(label: str, figure: float | None, must: float, aim: float | None) -> list[str]:
-    bounds = [f"within {must:.0%}", "" if aim is None else f"{aim:.0%}"]
-    if figure is None:
-        return [label, "", *bounds, "not measured"]
-    off = abs(figure - 1)
-    outcome = verdict(off <= must) + (", and the aim" if aim is not None and off <= aim else "")
-    return [label, f"{figure:.3f}", *bounds, outcome]
-
-
-def promise_line(folder: Path) -> list[str]:
-    steps = saved(folder / "torch.json").get("step_us", {})
-    for advice in saved(folder / "job-advice.json").get("advice", []):
-        sizes = {change["to"] for change in advice["changes"] if change["from"] == VOCABULARY}
-        if advice["recommended"] and len(sizes) == 1 and str(size := sizes.pop()) in steps:
-            promised, gained = advice["saved_us"], steps[str(VOCABULARY)] - steps[str(size)]
-            label = (
-                f"`explain` promises {promised / 1e3:.1f} ms for a vocabulary of {size}, "
-                f"and the step gains {gained / 1e3:.1f}"
-            )
-            return near_one(label, ratio(promised, gained), 0.2, None)
-    return near_one("`explain`'s promise against the step", None, 0.2, None)
-
-
-def report(folder: Path) -> str:
-    time = times(folder)
+def likeness_table(time: dict[tuple[str, str], float]) -> Table:
     lines = []
     for case in SINGLES:
         figure = ratio(time.get((case.name, "cublas")), time.get((case.name, "torch")))
-        lines.append(near_one(f"`cublas` against PyTorch's time: {case.name}", figure, 0.05, 0.02))
-    for case, bounds in TARGETS.items():
-        names = ("cublas", "torch") if case.groups else ("cublas",)
-        rivals = [time.get((case.name, name), 0) for name in names]
-        figure = ratio(min(rivals), time.get((case.name, "wgmma")))
-        lines.append(at_least(f"`wgmma`: {case.name}", figure, *bounds))
-    rows = load(BEFORE)[1] if BEFORE.exists() else []
-    before = {(row["m"], row["backend"]): row["time_us"] for row in rows}
-    for case in PLAIN:
-        now = ratio(time.get((case.name, "cublas")), time.get((case.name, "wgmma")))
-        figure = ratio(now, ratio(before.get((case.m, "cublas")), before.get((case.m, "wgmma"))))
-        lines.append(at_least(f"`wgmma` against before: {case.name}", figure, 0.99, 1.0))
-    lines.append(promise_line(folder))
-    device = load(folder / "singles.json")[0]["device"]["name"]
-    return markdown(["Work", "Ratio", "Must reach", "Aim", ""], lines) + (
-        f"\nOn an {device}; bfloat16 TN unless stated, and layers on 8192 tokens. `wgmma` is a\n"
-        "ratio of speeds to `cublas`, and for experts to the faster of that and PyTorch.\n"
-        f"Before is the same ratio in {BEFORE.name}.\n"
-    )
+        gap = None if figure is None else abs(figure - 1)
+        lines.append([case.name, number(figure), *against(gap, 0.05, 0.02, at_most=True)])
+    return Table(["Work", "`cublas` ÷ PyTorch's time"], lines, ["Must be within", "Aim", ""])
+
+
+def before_table(folder: Path) -> Table:
+    def leads(rows: list[Row]) -> dict[int, float | None]:
+        tflops = {(row["m"], row["backend"]): row["tflops"] for row in rows}
+        return {m: ratio(tflops[m, "wgmma"], tflops[m, "cublas"]) for m, _ in tflops}
+
+    before = leads(load(folder / BEFORE)[1])
+    changes = {m: ratio(now, before[m]) for m, now in leads(BFLOAT16_TN.rows(folder)).items()}
+    lines = [[m, number(change), *against(change, 0.99, 1.0)] for m, change in changes.items()]
+    return Table(["Plain", "`wgmma`'s ratio to `cublas`, against before"], lines, BOUNDS)
+
+
+def report(folder: Path) -> Report:
+    time = times(folder)
+    header = ["Work", "`cublas`, µs", "PyTorch", "`wgmma`", "Speed-up"]
+    return [
+        Table(header, [case_line(case, time) for case in SINGLES + GROUPED], BOUNDS),
+        "bfloat16 TN unless stated, and layers on 8192 tokens. The speed-up is `wgmma`'s over "
+        "`cublas`, and for\nexperts over the faster of that and PyTorch.",
+        Judgement(likeness_table(time)),
+        *([Judgement(before_table(folder))] if (folder / BEFORE).exists() else []),
+    ]
 
 
 if __name__ == "__main__":

@@ -1,21 +1,18 @@
-"""PyTorch's side of programs.py: writes torch.json and job-trace.json.gz to the given folder."""
+"""PyTorch's side of programs.py: writes the microseconds of each case to the given file."""
 
 import itertools
-import json
-import statistics
 import sys
-import time
-import traceback
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import torch
-from programs import GROUPED, SINGLES, VOCABULARY, Case
+from around_torch import burst_us
+from common import gather
+from programs import GROUPED, SINGLES, Case
 
 Call = Callable[[], object]
-VISITS = 7
-WIDTH = 768
 
 
 def normal(*sizes: int, scale: float = 1) -> Any:
@@ -59,67 +56,9 @@ def call_for(case: Case) -> Call:
     return lambda: torch.addmm(bias, x, weight)
 
 
-def elapsed_us(call: Call) -> float:
-    """The call before keeps the GPU busy while this one is launched."""
-    start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
-    call()
-    start.record()
-    call()
-    end.record()
-    end.synchronize()
-    return float(start.elapsed_time(end)) * 1e3
-
-
-def call_us(call: Call) -> float:
-    """As gemmsweep times it: graphs of about a millisecond, each after a rest."""
-    calls = max(1, round(1e3 / elapsed_us(call)))
-    graph = torch.cuda.CUDAGraph()
-    with torch.cuda.graph(graph):
-        for _ in range(calls):
-            call()
-    samples = []
-    for _ in range(VISITS):
-        time.sleep(0.02)
-        samples.append(elapsed_us(graph.replay) / calls)
-    return statistics.median(samples)
-
-
-def training_step(vocabulary: int) -> Call:
-    """One block of GPT-2's sizes and its vocabulary, on 8 sequences of 1024 tokens."""
-    model = torch.nn.Sequential(
-        torch.nn.Embedding(vocabulary, WIDTH),
-        torch.nn.TransformerEncoderLayer(WIDTH, 12, 4 * WIDTH, dropout=0.0, batch_first=True),
-        torch.nn.Linear(WIDTH, vocabulary, bias=False),
-    ).to("cuda", torch.bfloat16)
-    tokens = torch.randint(VOCABULARY, (8, 1024), device="cuda")
-
-    def step() -> None:
-        model.zero_grad()
-        logits = model(tokens).flatten(0, 1)
-        torch.nn.functional.cross_entropy(logits, tokens.flatten()).backward()
-
-    return step
-
-
-def main(folder: Path) -> None:
-    found: dict[str, dict[str, float]] = {"time_us": {}, "step_us": {}}
-    for case in SINGLES + GROUPED:
-        try:
-            found["time_us"][case.name] = call_us(call_for(case))
-        except (RuntimeError, TypeError, ValueError):
-            print(f"{case.name}: {traceback.format_exc()}", file=sys.stderr)
-        (folder / "torch.json").write_text(json.dumps(found))
-    # Each size that `explain` may advise.
-    for multiple in (128, 8, 1):
-        vocabulary = -(-VOCABULARY // multiple) * multiple
-        step = training_step(vocabulary)
-        found["step_us"][str(vocabulary)] = statistics.median(elapsed_us(step) for _ in range(5))
-    (folder / "torch.json").write_text(json.dumps(found))
-    activities = [torch.profiler.ProfilerActivity.CPU]
-    with torch.profiler.profile(activities=activities, record_shapes=True) as profile:
-        step()
-    profile.export_chrome_trace(str(folder / "job-trace.json.gz"))
+def case_us(case: Case) -> float:
+    return burst_us(call_for(case))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    gather(Path(sys.argv[1]), {case.name: partial(case_us, case) for case in SINGLES + GROUPED})

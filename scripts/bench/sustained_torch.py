@@ -1,13 +1,11 @@
-"""Prints the TFLOPS that torch.mm keeps up on a float16 square. Arguments: SIZE SECONDS.
-
-A program of its own, because a process that keeps PyTorch loaded would share the GPU with every
-later benchmark.
-"""
+"""Saves the TFLOPS that torch.mm keeps up on a float16 square. Arguments: SIZE SECONDS FILE."""
 
 import sys
 import time
+from pathlib import Path
 
 import torch
+from common import write_json
 
 CALLS_PER_WAIT = 32
 
@@ -31,4 +29,5 @@ def sustained_tflops(size: int, seconds: float) -> float:
 
 
 if __name__ == "__main__":
-    print(sustained_tflops(int(sys.argv[1]), float(sys.argv[2])))
+    size, seconds, file = sys.argv[1:]
+    write_json(Path(file), {"tflops": sustained_tflops(int(size), float(seconds))})
