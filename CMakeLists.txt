@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22...3.31)
-project(gemmsweep VERSION 1.0.0 LANGUAGES CXX
+project(gemmsweep VERSION 1.1.0 LANGUAGES CXX
         DESCRIPTION "Sweeps matrix sizes through cuBLAS and hand-written tensor-core kernels")
 
 option(GEMMSWEEP_CUDA "Build the GPU backends where a CUDA toolkit is found" ON)
