@@ -60,12 +60,14 @@ struct Route {
   Card* card = nullptr;
   std::size_t workspace_bytes = 0;
   std::atomic<Trust> trust = settings().check ? Trust::unchecked : Trust::agreed;
-  std::map<std::string, CallLog::Line*, std::less<>> lines;  // by the reason of the single call
+  // Where its calls are counted: those that go as decided, and the others by their own reason.
+  CallLog::Line* line = nullptr;
+  std::map<std::string, CallLog::Line*> exceptions;
 };
 
 // What became of one call. Without a status it is still to be passed on.
 struct Outcome {
-  std::string_view reason;
+  std::string_view reason;  // why it does not go its route's way
   std::optional<cublasStatus_t> status;
 };
 
@@ -76,7 +78,7 @@ class Process {
     const Key key =
         library::key_of(call.gemm, context, reinterpret_cast<std::intptr_t>(call.caller),
                         reinterpret_cast<std::intptr_t>(call.obstacle), call.fast_accumulate,
-                        std::hash<std::string>{}(call.groups));
+                        call.groups.empty() ? 0 : std::hash<std::string>{}(call.groups));
     {
       const std::scoped_lock lock(mutex_);
       if (const auto found = routes_.find(key); found != routes_.end()) return *found->second;
@@ -88,14 +90,15 @@ class Process {
     return *routes_.try_emplace(key, std::move(route)).first->second;
   }
 
-  void count(Route& route, std::string_view reason, bool taken) {
+  void count(Route& route, std::string_view exception = {}) {
     const std::scoped_lock lock(mutex_);
-    if (const auto found = route.lines.find(reason); found != route.lines.end()) {
-      return found->second->count();
-    }
+    auto*& line = exception.empty() ? route.line : route.exceptions[std::string(exception)];
+    if (line != nullptr) return line->count();
+    const bool taken = exception.empty() && route.kernel != nullptr;
+    const std::string_view reason = exception.empty() ? route.reason : exception;
     std::string name(taken ? route.kernel : reason);
     if (!taken && !settings().record_only) name.insert(0, passed_on);
-    route.lines.emplace(reason, &log_.add(std::move(name), route.product));
+    line = &log_.add(std::move(name), route.product);
   }
 
   Route refused{.reason = "it returned an error"};
@@ -159,7 +162,8 @@ class Process {
 
 // Never destroyed: a program may call cuBLAS until its very end.
 std::atomic<Process*> this_process = nullptr;
-thread_local bool inside = false;
+// The default model calls the loader on every use.
+[[gnu::tls_model("initial-exec")]] thread_local bool inside = false;
 
 Process& process() {
   Process* known = this_process.load();
@@ -240,13 +244,12 @@ cublasStatus_t dispatch(const Call& call) noexcept {
   Outcome outcome;
   try {
     Route& route = process().route_of(call);
-    outcome = route.kernel != nullptr ? take(call, route) : Outcome{route.reason};
-    const bool taken = outcome.status == CUBLAS_STATUS_SUCCESS;
+    if (route.kernel != nullptr) outcome = take(call, route);
     if (!outcome.status) outcome.status = call.pass_on(call.operands.c);
     if (outcome.status == CUBLAS_STATUS_SUCCESS) {
-      process().count(route, outcome.reason, taken);
+      process().count(route, outcome.reason);
     } else {
-      process().count(process().refused, process().refused.reason, false);
+      process().count(process().refused);
     }
   } catch (const std::exception&) {  // the host's memory is short
     if (!outcome.status) outcome.status = call.pass_on(call.operands.c);
