@@ -5,7 +5,8 @@
 namespace gemmsweep::kernels::test {
 
 __global__ void hold_multiprocessors(volatile NeighbourState* state) {
-  constexpr long long kMostCycles = 16'000'000'000;
+  // Half a minute: Hopper emulates Volta's instruction, so those products alone take seconds.
+  constexpr long long kMostCycles = 60'000'000'000;
   if (threadIdx.x == 0) {
     state->started[blockIdx.x] = 1;
     __threadfence_system();
