@@ -21,6 +21,14 @@ KEY = (
     *("filter_stride", "image_padding", "tensor_format"),
     *("copy_direction", "host_memory", "host_node", "peer_gpu"),
 )
+# The part of the key that files before 1.1 lack.
+EXTRAS = {
+    "beta": 0,
+    "epilogue": "none",
+    "scales": "none",
+    "fast_accumulate": False,
+    "groups": None,
+}
 SHOWN_BY_COMPARE = ("backend", "kind", "dtype", "m", "n", "k", "batch", "layout")
 
 
@@ -78,7 +86,9 @@ def values(row, fields):
 
 
 def key(row):
-    return (*values(row, KEY), row["size"] if row["kind"] == "transfer" else None)
+    extras = (row.get(name) or usual for name, usual in EXTRAS.items())
+    size = row["size"] if row["kind"] == "transfer" else None
+    return (*values(row, (*KEY, "output")), *extras, size)
 
 
 def assert_reports_each_baseline_row(report, kept):
