@@ -86,13 +86,11 @@ def sample_output(folder: Path) -> str:
 
 def gain(folder: Path) -> str:
     measured = speed_ups(folder)
-    gpt2, odd, aligned = (
-        number(measured[f"{model}:bf16"], ".2f") for model in ("gpt2", "llama-odd", "llama-padded")
-    )
+    gpt2, odd = (number(measured[f"{model}:bf16"], ".2f") for model in ("gpt2", "llama-odd"))
     return (
-        f"Under `accelerate`, a PyTorch training step of GPT-2 runs **{gpt2}×** as fast, one of a "
-        f"Llama with odd sizes\n**{odd}×**, and one with aligned sizes {aligned}× "
-        "([results](docs/results.md#accelerate))."
+        f"Under `accelerate`, a PyTorch training step of GPT-2 runs **{gpt2}×** as fast, and one "
+        f"of a Llama with odd\nsizes **{odd}×** ([results](docs/results.md#accelerate)). "
+        "Aligned 16-bit products stay with cuBLAS."
     )
 
 

@@ -119,7 +119,7 @@ TEST_F(Rank, AT4FallsFurtherShortOfItsPeaksThanAV100) {
   EXPECT_NEAR(figure("--gpus 'V100 SXM2' --relative-to T4 --dtype fp32", "6"), 3.6, 0.54);
 }
 
-// The times of an H200 are from docs/results/h200/gpt2.csv, which the constants are not fitted to.
+// The times of an H200 are those of GPT-2's head, which the constants are not fitted to.
 TEST_F(Rank, KnowsTheAlignmentCliff) {
   const std::string layer = "--gpus 'H200 SXM' --tokens 4096 --linear 768:";
   EXPECT_NEAR(figure(layer + "50257", "5"), 3.04, 0.6);

@@ -13,7 +13,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 GEMMSWEEP = Path(os.environ.get("GEMMSWEEP", ROOT / "build" / "gemmsweep"))
 SCRIPTED = GEMMSWEEP.parent / "tests" / "bin" / "scripted"
-RESULTS = ROOT / "docs" / "results" / "h200" / "base-0.json"
+RESULTS = ROOT / "tests" / "formats" / "1.0" / "gemm.json"
 VENDORS = re.compile(r"\blib(?:openblas|cublas|cudnn|cuda|nvidia-ml|numa)\w*\.so")
 ON_CPU = ("--device", "cpu", "--dtype", "float32", "--sizes")
 

@@ -2,7 +2,7 @@
 //
 // They are fitted to times measured by NVIDIA (ai-dynamo/aiconfigurator) and by Baidu Research with
 // NVIDIA (baidu-research/DeepBench), both under Apache-2.0; to Yaroslav Bulatov's sweep of a V100
-// (yaroslavvb/stuff); and to docs/results/h200.
+// (yaroslavvb/stuff); and to our own sweeps of an H200.
 #pragma once
 
 #include <array>
